@@ -47,8 +47,8 @@ export const packedBinary = join(
 )
 
 /** Waits until check returns something, and returns it. */
-export async function eventually(check, what = String(check)) {
-  for (const ends = Date.now() + 60_000; Date.now() < ends; await sleep(25)) {
+export async function eventually(check, what = String(check), patienceMs = 60_000) {
+  for (const ends = Date.now() + patienceMs; Date.now() < ends; await sleep(25)) {
     const found = await check()
     if (found) return found
   }
@@ -221,7 +221,7 @@ export class Harness {
   }
 
   /** Runs one turn of a web session, until it and its subagents rest. Returns `requests`, `last` and `delegated`, as run does. */
-  async turn(sessionId, text, steps) {
+  async turn(sessionId, text, steps, { patienceMs } = {}) {
     const rested = join(this.root, `${sessionId}.rested`)
     fs.rmSync(rested, { force: true })
     this.model.script(steps)
@@ -231,10 +231,11 @@ export class Harness {
       mode: 'queue',
       content: [{ type: 'text', text }],
     })
-    await eventually(() => {
+    const hasRested = () => {
       assert.ifError(this.model.failure)
       return fs.existsSync(rested)
-    }, `the end of the turn; ${this.stderr}`)
+    }
+    await eventually(hasRested, `the end of the turn; ${this.stderr}`, patienceMs)
     return this.#outcome()
   }
 
