@@ -15,7 +15,11 @@ export function askForCitations(request) {
 /** Runs a turn's check in a copy of the workspace, since it may bring in tests that the player must not see. */
 export async function checkChange({ check }, workspace, clone) {
   const cwd = scratch()
-  await fs.promises.cp(workspace, cwd, { recursive: true, verbatimSymlinks: true })
+  await fs.promises.cp(workspace, cwd, {
+    recursive: true,
+    verbatimSymlinks: true,
+    filter: (path) => !path.endsWith('go-cache'),
+  })
   const options = { cwd, env: { ...process.env, CLONE: clone }, timeout: 900_000, maxBuffer: 1 << 26 }
   return promisify(execFile)('sh', ['-c', check], options).then(
     () => ({ solved: true }),
@@ -23,13 +27,16 @@ export async function checkChange({ check }, workspace, clone) {
   )
 }
 
+/** dsh asks the model to write a place as a link, such as [a.py:3](src/a.py#L3). */
+const link = /\[[^\]]*\]\(<?([^)#>]+)#L(\d+)(?:-L(\d+))?>?\)/g
 const citation = /(`?)([\w./-]+\.\w+):(\d+)(?:[-–](\d+))?\1[*)）]*[ :：—–|-]*(?:(`+)(.+?)\5(?!`))?/g
 const squeeze = (text) => text.replace(/\s+/g, '')
 
 /** Returns an answer's citations. One is wrong if its lines do not exist, or do not have the code that it quotes. */
 export function citationsOf(answer, workspace) {
   const files = linesOf(workspace, 'git', 'ls-files', '--cached', '--others', '--exclude-standard')
-  return [...answer.matchAll(citation)].map(([text, , name, first, last = first, , code = '']) => {
+  const plain = answer.replace(link, (_, path, first, last = first) => `${path}:${first}-${last}`)
+  return [...plain.matchAll(citation)].map(([text, , name, first, last = first, , code = '']) => {
     const quoted = code.replaceAll('\\|', '|').split(/…|\.\.\./)
     const path = files
       .filter((file) => `/${file}`.endsWith(`/${name}`) || name.endsWith(`/${file}`))

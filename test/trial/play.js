@@ -44,6 +44,7 @@ async function reply(seat) {
   for (const { name, args } of calls) {
     if (!tools.includes(name) || unplayable.test(name)) fail(`Nothing was sent. You cannot call ${name} here.`)
     if (typeof args !== 'object') fail(`Nothing was sent. The call of ${name} needs "args".`)
+    if (args.sandbox_permissions) fail('Nothing was sent. Nobody is here to approve a wider sandbox.')
   }
   if (!said && calls.length === 0) fail('Nothing was sent. The reply needs "text" or "calls".')
   seat.put(`reply-${seat.step}`, [said, ...calls.map(({ name, args }) => ({ name, args }))])

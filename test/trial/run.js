@@ -6,11 +6,11 @@
 // CLONES holds a git directory for each repository, as OWNER/NAME. Each turn of each run has a seat, and needs a fresh player:
 // one who remembered the last turn would not miss what has left the context. The seats' names do not give away their arm.
 // A run's record is written to OUT after each turn, and `node test/trial/table.js OUT...` sums them up.
-import { execFileSync } from 'node:child_process'
+import { execFile, execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import * as fs from 'node:fs'
 import { basename, join, resolve } from 'node:path'
-import { parseArgs } from 'node:util'
+import { parseArgs, promisify } from 'node:util'
 import { Harness } from '../support/harness.js'
 import { linesOf, scratch } from '../support/scratch.js'
 import { askForCitations, checkAnswer, checkChange } from './checks.js'
@@ -34,6 +34,14 @@ function checkOut(clone, commit, folder) {
   git('init', '--quiet')
   git('add', '.')
   git('commit', '--quiet', '-m', 'Import')
+}
+
+/** In dsh's sandbox a command can write only to the workspace and /tmp, so Go's cache goes into the first, already filled. */
+async function prepareShell({ workspace, env }) {
+  Object.assign(env, { TMPDIR: '/tmp', GOCACHE: join(workspace, '.git', 'go-cache') })
+  if (!fs.existsSync(join(workspace, 'go.mod'))) return
+  env.GOMODCACHE = linesOf(workspace, 'go', 'env', 'GOMODCACHE')[0]
+  await promisify(execFile)('go', ['test', '-run', '^$', '.'], { cwd: workspace, env }).catch(console.error)
 }
 
 /** Lets the seat's player answer each request of one turn. Returns the requests, each as its parts, and the last answer. */
@@ -69,6 +77,7 @@ async function run({ name, arm, conversation, seats, clones, out }) {
   try {
     const original = scratch()
     for (const folder of [original, dsh.workspace]) checkOut(clone, conversation.commit, folder)
+    await prepareShell(dsh)
     await dsh.serve()
     const session = await dsh.newSession()
     for (const [i, turn] of conversation.turns.entries()) {
