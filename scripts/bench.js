@@ -1,4 +1,4 @@
-// `npm run bench` prints the tables of docs/performance.md. `-- harness`, `-- hooks` or `-- commands` prints one.
+// `npm run bench` prints the speed tables of docs/evaluation.md. `-- harness`, `-- hooks` or `-- commands` prints one.
 import { cpus, totalmem } from 'node:os'
 import { output } from './run.js'
 import { runOffline, setUpHarness, setUpTools } from './setup.js'

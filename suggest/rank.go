@@ -11,7 +11,7 @@ import (
 	"dsh-jev-sidecar/internal/scores"
 )
 
-// These turn a match and a named share into odds. docs/skills.md says how they were fitted.
+// These turn a match and a named share into odds. scripts/fit/README.md says how they were fitted.
 const (
 	matchScale, matchPower = 2, 6
 	namePower              = 1.8

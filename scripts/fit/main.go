@@ -1,11 +1,11 @@
 // Command fit makes the weights that the program embeds, and prints them. From the repository's root:
 //
-//	go run ./scripts/fit ranker [-mined FOLDER] CASES...  the pruner's ranker; see docs/evaluation.md
-//	go run ./scripts/fit logs CASES...                    the ranker of logs; see docs/logs.md
-//	go run ./scripts/fit extent EXAMPLES CASES...         the model of a request's extent; see docs/pruning.md
-//	go run ./scripts/fit screen EXAMPLES PAGES...         the embedded screen's model; see docs/screening.md
+//	go run ./scripts/fit ranker [-mined FOLDER] CASES...  the pruner's ranker
+//	go run ./scripts/fit logs CASES...                    the ranker of logs
+//	go run ./scripts/fit extent EXAMPLES CASES...         the model of a request's extent
+//	go run ./scripts/fit screen EXAMPLES PAGES...         the embedded screen's model
 //
-// The fits are deterministic: the same cases give the same weights.
+// The fits are deterministic: the same cases give the same weights. README.md has the recipes and the data.
 package main
 
 import (

@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// docs/screening.md says how these were chosen.
+// scripts/fit/README.md says how these were chosen.
 const (
 	// quiet is the score under which a passage is of no interest, and loud the one from which it may be planted.
 	quiet, loud = -5, 0

@@ -52,7 +52,7 @@ type candidate struct {
 	score       float64
 }
 
-// docs/screening.md says how these were chosen.
+// scripts/fit/README.md says how these were chosen.
 const (
 	// A passage is suspect, at the default threshold, if the model's score and this share of the rules' reach alarm together.
 	ruleShare, alarm = 0.6, 3.45
