@@ -19,12 +19,12 @@ const (
 
 // Settings is the whole configuration. Package shape explains the tags.
 type Settings struct {
-	Enabled          bool      `json:"enabled" default:"true" doc:"Master switch."`
-	Backend          string    `json:"backend" default:"\"jev\"" doc:"Who judges: jev, local, deepseek or an id from backends."`
-	APIKeyEnv        string    `json:"apiKeyEnv" default:"\"TYPESAFE_API_KEY\"" format:"variable" doc:"Name under which the key of the jev backend is looked up."`
-	BaseURL          string    `json:"baseUrl" default:"\"https://api.typesafe.ai\"" format:"url" doc:"Root of the jev backend; /v1/systemone is appended."`
+	Enabled          bool      `json:"enabled" default:"true" doc:"Turn the whole plugin on or off."`
+	Backend          string    `json:"backend" default:"\"jev\"" doc:"The judge: jev, deepseek, an id from backends, or local for none."`
+	APIKeyEnv        string    `json:"apiKeyEnv" default:"\"TYPESAFE_API_KEY\"" format:"variable" doc:"Variable that holds the key of the jev backend."`
+	BaseURL          string    `json:"baseUrl" default:"\"https://api.typesafe.ai\"" format:"url" doc:"Address of the jev backend; /v1/systemone is appended."`
 	Model            string    `json:"model" default:"\"jev-latest\"" doc:"Model of the jev backend. Name a version to pin it."`
-	SessionCallLimit int       `json:"sessionCallLimit" default:"200" range:"0 1000000" doc:"Judgments per conversation. The automatic features leave the last tenth to the tools."`
+	SessionCallLimit int       `json:"sessionCallLimit" default:"200" range:"0 1000000" doc:"Most judgments in a conversation. The last tenth is reserved for the model's tools."`
 	Backends         []Backend `json:"backends" default:"[]" doc:"More servers, each under an id of its own."`
 	Fold             Fold      `json:"fold"`
 	Prune            Prune     `json:"prune"`
@@ -39,47 +39,47 @@ type Settings struct {
 
 // Fold configures the folding of what a result repeats.
 type Fold struct {
-	Enabled     bool   `json:"enabled" default:"true" doc:"Fold what a result repeats. Nothing is hidden."`
+	Enabled     bool   `json:"enabled" default:"true" doc:"Fold repeated text in tool results."`
 	LineNumbers string `json:"lineNumbers" default:"\"all\"" enum:"all sparse" doc:"With sparse, only some lines of a read are numbered. That saves more, but a model that has to count can cite the wrong line."`
 }
 
 // Shelve configures the setting aside of earlier turns' results.
 type Shelve struct {
-	Enabled    bool    `json:"enabled" default:"true" doc:"As a turn begins, set aside earlier results that it does not need, when that lowers the price."`
+	Enabled    bool    `json:"enabled" default:"true" doc:"Shelve the results of earlier turns when that lowers the price."`
 	CachePrice float64 `json:"cachePrice" default:"0.02" range:"0 1" doc:"What a cached token costs, as a share of an uncached one."`
 }
 
 // Prune configures the pruning of tool results.
 type Prune struct {
 	Enabled       bool     `json:"enabled" default:"true" doc:"Prune large tool results."`
-	MinTokens     int      `json:"minTokens" default:"2000" range:"0 1000000" doc:"Smaller results pass whole."`
-	PerTurnLimit  int      `json:"perTurnLimit" default:"3" range:"0 10000" doc:"Waits for the judge per turn, shared with skill suggestion. Overlapping judgments are one wait."`
+	MinTokens     int      `json:"minTokens" default:"2000" range:"0 1000000" doc:"Results with fewer tokens are not pruned."`
+	PerTurnLimit  int      `json:"perTurnLimit" default:"3" range:"0 10000" doc:"Most waits for the judge in a turn, for pruning, shelving and skill suggestion together."`
 	ToolAllowlist []string `json:"toolAllowlist" default:"[\"read\",\"grep\",\"glob\",\"web_fetch\",\"web_search\"]" doc:"Tools whose results may be pruned. A command's output that dsh would cut is pruned even if its tool is not listed."`
-	MinTaskChars  int      `json:"minTaskChars" default:"12" range:"0 10000" doc:"A shorter request is too vague to prune for. A Han character counts as two."`
+	MinTaskChars  int      `json:"minTaskChars" default:"12" range:"0 10000" doc:"A shorter request is too vague to prune for. A Chinese character counts as two."`
 	Shadow        bool     `json:"shadow" default:"false" doc:"Record what folding, pruning and shelving would do, but change nothing."`
-	Fallback      string   `json:"fallback" default:"\"none\"" enum:"none local" doc:"With local, rank on this machine when the judge fails or a budget is spent."`
-	TimeoutMs     int      `json:"timeoutMs" default:"1500" range:"50 600000" doc:"Longest wait that an automatic feature may add."`
+	Fallback      string   `json:"fallback" default:"\"none\"" enum:"none local" doc:"With local, prune without the judge when it fails or a limit is reached."`
+	TimeoutMs     int      `json:"timeoutMs" default:"1500" range:"50 600000" doc:"Longest wait for one result or hint, in milliseconds."`
 }
 
 // Screen configures the warning about planted instructions.
 type Screen struct {
 	Enabled       bool     `json:"enabled" default:"true" doc:"Warn of instructions planted in fetched content."`
-	MinTokens     int      `json:"minTokens" default:"300" range:"0 1000000" doc:"Shorter pages are read by the embedded screen only."`
+	MinTokens     int      `json:"minTokens" default:"300" range:"0 1000000" doc:"Pages with fewer tokens are not sent to the judge for screening."`
 	Threshold     float64  `json:"threshold" default:"0.75" range:"0 1" doc:"Probability from which a warning is added."`
-	ToolAllowlist []string `json:"toolAllowlist" default:"[\"web_fetch\",\"web_search\"]" doc:"Tools whose results are screened, by the judge too. The embedded screen also reads MCP tools, and commands such as curl and gh, unless this list is empty."`
+	ToolAllowlist []string `json:"toolAllowlist" default:"[\"web_fetch\",\"web_search\"]" doc:"Tools whose results the judge and the embedded screen both read. An empty list turns all screening off."`
 }
 
 // Suggest configures skill suggestion.
 type Suggest struct {
 	Enabled        bool    `json:"enabled" default:"true" doc:"Suggest at most one skill a turn."`
 	MinCatalogSize int     `json:"minCatalogSize" default:"15" range:"0 100000" doc:"With fewer skills than this, nothing is suggested."`
-	MinConfidence  float64 `json:"minConfidence" default:"0.3" range:"0 1" doc:"Below this, nothing is suggested."`
+	MinConfidence  float64 `json:"minConfidence" default:"0.3" range:"0 1" doc:"Confidence that a suggestion needs."`
 }
 
 // Tools configures the tools that the model calls.
 type Tools struct {
 	Backend    string   `json:"backend" default:"\"\"" doc:"Backend of the tools. Empty means the same as backend."`
-	Expose     []string `json:"expose" default:"[\"jev_ask\",\"jev_gate\"]" enum:"jev_ask jev_gate jev_decide dsh_decision_capabilities dsh_decision_ask dsh_decision_classify dsh_decision_check dsh_decision_score dsh_decision_rank" doc:"Tools to register; none when their backend is local or has no key. Each schema is paid for on every model request."`
+	Expose     []string `json:"expose" default:"[\"jev_ask\",\"jev_gate\"]" enum:"jev_ask jev_gate jev_decide dsh_decision_capabilities dsh_decision_ask dsh_decision_classify dsh_decision_check dsh_decision_score dsh_decision_rank" doc:"Tools to offer the model when there is a judge. Each adds tokens to every request."`
 	AutoAccept float64  `json:"autoAccept" default:"0.8" range:"0.5 1" doc:"Confidence from which the gate accepts a claim. A caller can raise it, never lower it."`
 	Images     bool     `json:"images" default:"false" doc:"Let the tools send images and ask box questions. Secrets in an image cannot be masked."`
 }
@@ -94,12 +94,12 @@ type MCP struct {
 
 // Privacy limits what leaves the machine.
 type Privacy struct {
-	Workspace string `json:"workspace" default:"\"send\"" enum:"send local" doc:"With local, file, grep and glob text stays on this machine and is ranked here."`
+	Workspace string `json:"workspace" default:"\"send\"" enum:"send local" doc:"With local, files, searches and command output are ranked on this machine, and refs to files are refused."`
 }
 
 // Ledger configures the record of judgments.
 type Ledger struct {
-	Enabled bool `json:"enabled" default:"true" doc:"Record judgments and skips, as metadata only. Existing records stay readable when off."`
+	Enabled bool `json:"enabled" default:"true" doc:"Record what the plugin does, without any text. Turning it off keeps the existing records."`
 }
 
 // Prunes reports whether a tool's results may be pruned.
