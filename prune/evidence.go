@@ -47,8 +47,7 @@ func (p *Plan) conversationOdds() (odds float64) {
 	if len(p.found) > 0 || p.hintNamesDefinition() {
 		odds += 2
 	}
-	if p.doc.Kind == segment.Code && p.input.Path != "" && strings.Count(p.input.Task, "\n") >= pasteLines &&
-		strings.Contains(p.input.Task, path.Base(slashed(p.input.Path))) {
+	if p.doc.Kind == segment.Code && strings.Count(p.input.Task, "\n") >= pasteLines && p.isNamedIn(p.input.Task) {
 		odds += 3
 	}
 	return odds

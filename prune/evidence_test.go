@@ -47,7 +47,7 @@ func finished(tool string, args toolcall.Arguments, text string) toolcall.Call {
 
 // reading returns what pruning makes of a read of a file in the workspace, after the earlier calls.
 func reading(t *testing.T, workspace, file, text string, earlier ...toolcall.Call) shorten.Change {
-	return shortenResult(t.Context(), shorten.Result{
+	return Way().Shorten(t.Context(), shorten.Result{
 		Call: toolcall.New("read", toolcall.Arguments{FilePath: file}), Text: asRead(file, text, 1), Request: question,
 		Workspace: workspace, Settings: config.Defaults(), Recovery: shorten.WithRead, Earlier: earlier,
 	})

@@ -56,6 +56,8 @@ type Options struct {
 	Lang      i18n.Lang
 	// Model replaces the embedded ranker's weights, for cross-validation.
 	Model rank.Model
+	// Risk does the same for the weights of risk.go.
+	Risk RiskWeights
 }
 
 // OptionsFrom returns the options that the settings give.
@@ -83,6 +85,26 @@ type Plan struct {
 
 // Prepare ranks a result locally, or says why it must pass whole whatever a judge might say.
 func Prepare(input Input, options Options) (*Plan, Skip) {
+	p, skip := ranked(input, options)
+	if skip != "" {
+		return nil, skip
+	}
+	if options.Keep == 0 && !p.needIsLocal() {
+		return nil, WantsAll
+	}
+	if p.midWork() {
+		var shares []float64
+		shares, p.risk = p.risks()
+		p.local = p.newChooser(shares)
+	}
+	if !p.mustCut() && !p.saves(p.local.size(p.local.floor)) {
+		return nil, NoSaving
+	}
+	return p, ""
+}
+
+// ranked returns a plan with the ranker's shares, before any decision whether to cut.
+func ranked(input Input, options Options) (*Plan, Skip) {
 	if skip := skipUnparsed(input, options); skip != "" {
 		return nil, skip
 	}
@@ -100,16 +122,6 @@ func Prepare(input Input, options Options) (*Plan, Skip) {
 	p.found = foundBlocks(p.doc, input.Earlier)
 	p.discountInlineTests(shares)
 	p.local = p.newChooser(shares)
-	if options.Keep == 0 && !p.needIsLocal() {
-		return nil, WantsAll
-	}
-	if p.midWork() {
-		shares, p.risk = p.risks(p.local)
-		p.local = p.newChooser(shares)
-	}
-	if !p.mustCut() && !p.saves(p.local.size(p.local.floor)) {
-		return nil, NoSaving
-	}
 	return p, ""
 }
 

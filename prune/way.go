@@ -9,9 +9,14 @@ import (
 )
 
 // Way returns pruning as a conversation applies it.
-func Way() shorten.Way { return shorten.Way{Name: "prune", Shorten: shortenResult} }
+func Way() shorten.Way { return WayWith(nil) }
 
-func shortenResult(ctx context.Context, r shorten.Result) shorten.Change {
+// WayWith is Way with other weights of risk, for cross-validation.
+func WayWith(risk RiskWeights) shorten.Way {
+	return shorten.Way{Name: "prune", Shorten: func(ctx context.Context, r shorten.Result) shorten.Change { return shortenResult(ctx, r, risk) }}
+}
+
+func shortenResult(ctx context.Context, r shorten.Result, risk RiskWeights) shorten.Change {
 	if r.Call.ShowsOutput() {
 		return ShortenOutput(r, nil)
 	}
@@ -21,13 +26,9 @@ func shortenResult(ctx context.Context, r shorten.Result) shorten.Change {
 	if skip := exemption(r); skip != "" {
 		return shorten.Change{Skip: string(skip)}
 	}
-	args, options := r.Call.Args(), OptionsFrom(r.Settings.Prune)
-	options.Keep, options.Ceiling, options.Regrets = r.Keep, r.Ceiling, r.Regrets
-	options.InHarness, options.Lang = r.Recovery == shorten.WithRead, r.Lang
-	plan, skip := Prepare(Input{
-		Tool: r.Call.Tool, Text: r.Text, Task: r.Request, Path: args.Target(), Pattern: args.Pattern, Hint: r.Hint, Workspace: r.Workspace,
-		Earlier: r.Earlier,
-	}, options)
+	input, options := inputOf(r)
+	options.Risk = risk
+	plan, skip := Prepare(input, options)
 	if skip != "" {
 		return shorten.Change{Skip: string(skip)}
 	}
@@ -44,6 +45,16 @@ func shortenResult(ctx context.Context, r shorten.Result) shorten.Change {
 		change.Text = result.Text(r.Locate(change.Original))
 	}
 	return change
+}
+
+func inputOf(r shorten.Result) (Input, Options) {
+	args, options := r.Call.Args(), OptionsFrom(r.Settings.Prune)
+	options.Keep, options.Ceiling, options.Regrets = r.Keep, r.Ceiling, r.Regrets
+	options.InHarness, options.Lang = r.Recovery == shorten.WithRead, r.Lang
+	return Input{
+		Tool: r.Call.Tool, Text: r.Text, Task: r.Request, Path: args.Target(), Pattern: args.Pattern, Hint: r.Hint, Workspace: r.Workspace,
+		Earlier: r.Earlier,
+	}, options
 }
 
 // exemption returns why a call's result must pass whole, whatever it holds.

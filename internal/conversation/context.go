@@ -62,7 +62,7 @@ func (c *Conversation) Rebuild(events []event.Event) {
 		completed[i] = c.complete(e)
 	}
 	var mended []event.Event
-	c.ways, mended = mend(old.ways, completed)
+	c.ways, mended = c.mend(old.ways, completed)
 	c.unsent = nil
 	for i, e := range mended {
 		if e.Text != completed[i].Text {
@@ -89,10 +89,10 @@ func (c *Conversation) Mended() (replacements []Replacement) {
 }
 
 // mend returns new ways that have observed the events, and the events with each result mended that needs it.
-func mend(old []shorten.Way, events []event.Event) ([]shorten.Way, []event.Event) {
-	fresh, mended := ways(), slices.Clone(events)
+func (h Host) mend(old []shorten.Way, events []event.Event) ([]shorten.Way, []event.Event) {
+	fresh, mended := h.newWays(), slices.Clone(events)
 	if old == nil {
-		old = ways()
+		old = h.newWays()
 	}
 	for i := range mended {
 		for n, way := range fresh {

@@ -44,6 +44,8 @@ type Host struct {
 	Store    store.Store
 	// Keep fixes the share of a result that pruning leaves.
 	Keep float64
+	// Ways, if set, stands in for the usual ways to shorten a result, so that their weights can be fitted.
+	Ways func() []shorten.Way
 	// Impatient holds each wait for the judge to prune.timeoutMs, because an agent is waiting.
 	Impatient bool
 

@@ -63,7 +63,7 @@ func (c *Conversation) shelve(ctx context.Context, request string, lang i18n.Lan
 		return nil
 	}
 	after, originals := c.withStubs(choice.Results, lang)
-	_, after = mend(c.ways, after)
+	_, after = c.mend(c.ways, after)
 	cost, pays := shelve.Check(in, after)
 	r := ledger.Record{Kind: ledger.Kind{Feature: ledger.Shelve, Backend: c.Settings.Backend, Shadow: c.Settings.Prune.Shadow}}
 	switch c.tellFault(choice.Fault); {

@@ -6,8 +6,11 @@ import (
 	"dsh-jev-sidecar/prune/fold"
 )
 
-// ways returns the ways to shorten a result, in the order in which they are applied.
-func ways() []shorten.Way {
+// newWays returns the ways to shorten a result, in the order in which they are applied.
+func (h Host) newWays() []shorten.Way {
+	if h.Ways != nil {
+		return h.Ways()
+	}
 	return []shorten.Way{
 		prune.Way(),
 		fold.Way(),

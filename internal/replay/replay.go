@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"dsh-jev-sidecar/internal/config"
+	"dsh-jev-sidecar/internal/conversation/shorten"
 	"dsh-jev-sidecar/internal/conversation/store"
 	"dsh-jev-sidecar/internal/judge"
 	"dsh-jev-sidecar/internal/textfile"
@@ -30,6 +31,8 @@ type Options struct {
 	Judge    func(judge.Budget) *judge.Client
 	// Store is where originals would have been saved.
 	Store store.Store
+	// Ways is the engine's Host.Ways.
+	Ways func() []shorten.Way
 	// Largest is how many of the changes that save most are to be kept, with their text.
 	Largest int
 	// Changed, if set, is given the changes of each sound log. It is not called concurrently.

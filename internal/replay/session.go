@@ -47,6 +47,7 @@ type entry struct {
 func newSession(path string, options Options) *session {
 	s := &session{path: path}
 	host := conversation.Host{Settings: options.Settings, Judge: options.Judge, Store: options.Store, Recovery: shorten.WithRead}
+	host.Ways = options.Ways
 	host.Settings.Enabled, host.Settings.Prune.Shadow = true, true
 	// Neither shortens anything, so neither is worth its time or a judge's tokens here.
 	host.Settings.Screen.Enabled, host.Settings.Suggest.Enabled = false, false

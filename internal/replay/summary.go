@@ -30,6 +30,8 @@ type Summary struct {
 	// Edits and Quotations are the rates at which those needed a hidden line.
 	Edits      Comparison `json:"edits"`
 	Quotations Comparison `json:"quotations"`
+	// MissedCuts is the rate of the cuts that hid a line which either needed.
+	MissedCuts ledger.Rate `json:"missedCuts"`
 	// Misses take both together, for each tool and backend.
 	Misses      []report.Verdict `json:"misses"`
 	Skips       []report.Skip    `json:"skips"`
@@ -91,6 +93,7 @@ type sum struct {
 	Summary
 	sizes             map[string][]int
 	totals            ledger.Totals
+	missedCuts        int
 	edits, quotations watch.Uses
 }
 
@@ -113,6 +116,9 @@ func (s *sum) add(path string, t tally, damage error) {
 	}
 	for _, record := range t.records {
 		s.totals.Add(record)
+		if record.Outcome == ledger.Miss && record.RegretTokens > 0 { // Only a cut's first miss is charged.
+			s.missedCuts++
+		}
 	}
 }
 
@@ -120,6 +126,7 @@ func (s *sum) summary(options Options) Summary {
 	s.Backend, s.Context = options.Settings.Backend, report.NewAccount(s.totals, true)
 	s.Saving, s.Misses, s.Skips = report.NewSaving(s.totals, true), report.Verdicts(s.totals, true), report.Skips(s.totals)
 	s.Edits, s.Quotations = compare(s.edits), compare(s.quotations)
+	s.MissedCuts = ledger.NewRate(s.missedCuts, s.totals.Select(func(k ledger.Kind) bool { return k.Outcome == ledger.Cut }).Count)
 	s.Thresholds = slices.Compact(slices.Sorted(slices.Values([]int{500, 1000, 2000, 4000, 8000, options.Settings.Prune.MinTokens})))
 	for _, name := range slices.Sorted(maps.Keys(s.sizes)) {
 		tool := s.tool(name)

@@ -3,6 +3,7 @@
 //	go run ./scripts/fit ranker [-mined FOLDER] CASES...  the pruner's ranker
 //	go run ./scripts/fit logs CASES...                    the ranker of logs
 //	go run ./scripts/fit extent EXAMPLES CASES...         the model of a request's extent
+//	go run ./scripts/fit risk FOLDERS...                  the risk of hiding code in mid-work
 //	go run ./scripts/fit screen EXAMPLES PAGES...         the embedded screen's model
 //
 // The fits are deterministic: the same cases give the same weights. README.md has the recipes and the data.
@@ -18,10 +19,12 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	fitters := map[string]func(paths []string) (string, error){"ranker": fitRanker, "logs": fitLogs, "extent": fitExtent, "screen": fitScreen}
+	fitters := map[string]func(paths []string) (string, error){
+		"ranker": fitRanker, "logs": fitLogs, "extent": fitExtent, "risk": fitRisk, "screen": fitScreen,
+	}
 	if len(os.Args) < 3 || fitters[os.Args[1]] == nil {
 		log.Fatal("usage: fit ranker [-mined FOLDER] [-folds N] CASES... | fit logs [-folds N] CASES... |" +
-			" fit extent [-folds N] EXAMPLES CASES... | fit screen EXAMPLES PAGES...")
+			" fit extent [-folds N] EXAMPLES CASES... | fit risk [-folds N] FOLDERS... | fit screen EXAMPLES PAGES...")
 	}
 	_ = flag.CommandLine.Parse(os.Args[2:]) // It exits on an error.
 	output, err := fitters[os.Args[1]](flag.Args())

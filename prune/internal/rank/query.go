@@ -86,7 +86,7 @@ func newQuery(x *index, request Request) *query {
 	hint := request.Hint[max(0, len(request.Hint)-maxHintBytes):]
 	file := path.Base(strings.ReplaceAll(request.Path, `\`, "/"))
 	if x.doc.Kind != segment.Hits {
-		q.cited = citedLines(task+"\n"+hint, file)
+		q.cited = CitedLines(task+"\n"+hint, file)
 	}
 	task = withoutNoise(task)
 	first, _, _ := strings.Cut(strings.TrimSpace(task), "\n")

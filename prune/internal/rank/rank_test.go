@@ -32,7 +32,7 @@ func TestCitedLines(t *testing.T) {
 		"It goes wrong on line 78.":                      {78},
 		"第 90 行不对":                                       {90},
 	} {
-		if got := citedLines(text, "tide.py"); !slices.Equal(got, want) {
+		if got := CitedLines(text, "tide.py"); !slices.Equal(got, want) {
 			t.Errorf("%q cites %v, want %v", text, got, want)
 		}
 	}

@@ -60,8 +60,8 @@ var citations = sync.OnceValue(func() [2]*regexp.Regexp {
 	}
 })
 
-// citedLines returns the numbers that follow the file's name, as in a stack trace or a link, or else any "line 12".
-func citedLines(text, name string) (lines []int) {
+// CitedLines returns the numbers that follow the file's name, as in a stack trace or a link, or else any "line 12".
+func CitedLines(text, name string) (lines []int) {
 	const reach, most = 24, 32
 	add := func(match []string) {
 		if match != nil && len(lines) < most {
