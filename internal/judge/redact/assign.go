@@ -23,8 +23,8 @@ var separator = sync.OnceValue(func() *regexp.Regexp {
 		typeName = `(?::[ \t]*&?[A-Za-z][\w.<>\[\]]*[ \t]+=[ \t]|string[ \t]*=)`
 		// pair matches a "value" attribute or member, as in XML and Kubernetes. A line may open with its number or a diff's sign.
 		pair = `,?\s*(?:(?:Line )?\d+:\s+|[-+]\s*)?"?value"?[ \t]*[:=]`
-		// block matches the start of YAML's block scalar, whose value is on the next line.
-		block = `:[ \t]*[|>][-+]?\r?\n(?:\d+:|[-+])?`
+		// block matches the start of YAML's block scalar, a here-document or a long string, whose value is on the next line.
+		block = `[:=][ \t]*(?:[|>][-+]?|<<[-~<]?["']?\w+["']?|"""|''')\r?\n(?:\d+:|[-+])?`
 	)
 	return regexp.MustCompile(`^` + closing + `(?:(` + typeName + `|` + pair + `|` + block + `|:=|=>|\?=|[:=]|：|＝|%3[Dd])(?:\*\*)?` +
 		`|!==?|[>,(|]|(?:is|was)\b:?|\p{Han}{0,3}[是为成]了?[:：]?|)[ \t]*`)

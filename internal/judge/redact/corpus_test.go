@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -123,9 +122,9 @@ func TestRecall(t *testing.T) {
 	}
 }
 
-// linesOf returns the lines of a file in testdata.
+// linesOf returns the lines of a file.
 func linesOf(t *testing.T, name string) []string {
-	text, err := textfile.Read("testdata/" + name)
+	text, err := textfile.Read(name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -133,33 +132,21 @@ func linesOf(t *testing.T, name string) []string {
 }
 
 // TestQualityOfMasking tries five secrets in each of many ways to write one down, where § stands for
-// the secret, ⏎ for a line break and ␛ for an escape. Its snapshot lists the known misses, which may only become fewer.
+// the secret, ⏎ for a line break and ␛ for an escape.
 func TestQualityOfMasking(t *testing.T) {
-	const maxMissed = 8
 	secrets := []string{newMadeUp(5).of(hex, 32), "Xk7#mQ2" + "!vLp9", "hunter" + "2024", "Summer" + ".Rain_77", "Walrus-" + "Teacup9"}
-	contexts := linesOf(t, "contexts.txt")
-	var missed []string
-	for _, context := range contexts {
-		leaked := 0
+	for _, context := range linesOf(t, "testdata/contexts.txt") {
 		for _, secret := range secrets {
 			plain := strings.NewReplacer("§", secret, "⏎", "\n", "␛", "\x1b").Replace(context)
 			inDiff := func(sign string) string { return sign + strings.ReplaceAll(plain, "\n", "\n"+sign) }
-			if slices.ContainsFunc([]string{plain, inDiff("+"), inDiff("-")}, func(text string) bool {
-				masked, _ := New().Text(text)
-				return leaks(masked, secret)
-			}) {
-				leaked++
+			for _, text := range []string{plain, inDiff("+"), inDiff("-")} {
+				if masked, _ := New().Text(text); leaks(masked, secret) {
+					t.Errorf("the secret leaks in %q", masked)
+					break
+				}
 			}
 		}
-		if leaked > 0 {
-			missed = append(missed, fmt.Sprintf("%d of %d: %s\n", leaked, len(secrets), context))
-		}
 	}
-	if len(missed) > maxMissed {
-		t.Errorf("secrets leak in %d contexts, and the limit is %d", len(missed), maxMissed)
-	}
-	summary := fmt.Sprintf("secrets leak in %d of %d contexts\n\n", len(missed), len(contexts))
-	golden.Assert(t, summary+strings.Join(missed, ""), "missed.golden")
 }
 
 // falseMasks returns, as they look after masking, the lines of text that masking changes.
@@ -177,7 +164,7 @@ func falseMasks(text string) (changed []string) {
 // TestQualityOnOrdinaryText masks lines that look like secrets and hold none. Its snapshot lists the known false masks.
 func TestQualityOnOrdinaryText(t *testing.T) {
 	const maxChanged = 3
-	lines := linesOf(t, "ordinary.txt")
+	lines := linesOf(t, "testdata/ordinary.txt")
 	changed := falseMasks(strings.Join(lines, "\n"))
 	if len(changed) > maxChanged {
 		t.Errorf("%d lines are masked, and the limit is %d", len(changed), maxChanged)
@@ -185,28 +172,71 @@ func TestQualityOnOrdinaryText(t *testing.T) {
 	golden.Assert(t, fmt.Sprintf("%d of %d lines are masked\n\n%s", len(changed), len(lines), strings.Join(changed, "")), "false-masks.golden")
 }
 
-var cases = flag.Bool("cases", false, "count the masks in the JSONL files that follow, whose lines have a text")
+var (
+	cases       = flag.Bool("cases", false, "count the masks in the JSONL files that follow, whose lines have a text")
+	secretsFile = flag.String("secrets", "", "a file of the true secrets in those texts, one on each line")
+)
 
-// TestFalseMasks lists what is masked in other people's text, which should hold no secrets, and holds that to a limit.
+// TestFalseMasks lists the lines of other people's text in which something is masked that is not known to be a secret, and
+// holds them to a limit. A dump's rows are withheld for their shape, whatever they hold, so they are counted apart.
 func TestFalseMasks(t *testing.T) {
 	const maxShare = 1.0 / 10_000
 	if !*cases {
 		t.Skip("needs -cases FILE...")
 	}
-	lines, changed := 0, 0
+	var labelled []string
+	if *secretsFile != "" {
+		labelled = linesOf(t, *secretsFile)
+	}
+	lines, inDumps, truly, falsely := 0, 0, 0, 0
 	for _, name := range flag.Args() {
 		for c, err := range textfile.Records[struct{ Text string }](name) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			lines += strings.Count(c.Text, "\n") + 1
-			for _, line := range falseMasks(c.Text) {
-				changed++
-				fmt.Printf("%.120q\n", line[max(0, strings.Index(line, markerStart)-40):])
+			masked, _ := New().Text(c.Text)
+			before := strings.Split(c.Text, "\n")
+			lines += len(before)
+			for i, line := range strings.Split(masked, "\n") {
+				switch {
+				case line == before[i]:
+				case strings.Count(line, markerStart) == strings.Count(line, markerStart+"dump]") && strings.Contains(line, markerStart):
+					inDumps++
+				case hidesOnly(labelled, before[i], line):
+					truly++
+				default:
+					falsely++
+					fmt.Printf("%.120q\n", line[max(0, strings.Index(line, markerStart)-40):])
+				}
 			}
 		}
 	}
-	if t.Logf("%d of %d lines changed", changed, lines); float64(changed) > maxShare*float64(lines) {
-		t.Errorf("that is more than one line in %.0f", 1/maxShare)
+	t.Logf("of %d lines, %d are masked falsely, %d for a labelled secret and %d as rows of dumps", lines, falsely, truly, inDumps)
+	if float64(falsely) > maxShare*float64(lines) {
+		t.Errorf("more than one line in %.0f is masked falsely", 1/maxShare)
+	}
+}
+
+// hidesOnly reports whether each marker in a masked line stands for exactly one of the secrets.
+func hidesOnly(secrets []string, line, masked string) bool {
+	var quoted []string
+	for _, secret := range secrets {
+		quoted = append(quoted, regexp.QuoteMeta(secret))
+	}
+	pattern := regexp.MustCompile(`\\\[REDACTED:[a-z\d-]+\\\]`).ReplaceAllLiteralString(regexp.QuoteMeta(masked), "(?:"+strings.Join(quoted, "|")+")")
+	return regexp.MustCompile("^" + pattern + "$").MatchString(line)
+}
+
+func TestOnlyALabelledSecretExcusesAMask(t *testing.T) {
+	const line = "a=tulip b=rose"
+	for masked, want := range map[string]bool{
+		"a=[REDACTED:secret] b=rose":              true,
+		"a=[REDACTED:secret] b=[REDACTED:secret]": false,
+		"a=[REDACTED:secret]":                     false,
+		"":                                        false,
+	} {
+		if hidesOnly([]string{"tulip"}, line, masked) != want || hidesOnly(nil, line, masked) {
+			t.Errorf("%q is judged wrongly", masked)
+		}
 	}
 }

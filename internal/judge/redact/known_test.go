@@ -82,7 +82,7 @@ func TestOrdinaryValuesAreNotLearnt(t *testing.T) {
 		t.Fatal(err)
 	}
 	masker := knowing(string(file))
-	for _, line := range linesOf(t, "ordinary-settings.txt") {
+	for _, line := range linesOf(t, "testdata/ordinary-settings.txt") {
 		_, value, _ := strings.Cut(line, "=")
 		if masked, n := masker.Text("we saw " + strings.Trim(value, `"`) + " today"); n > 0 {
 			t.Errorf("%s: %s", line, masked)

@@ -188,9 +188,17 @@ func findNearLogin(text string, at int) (found []span, done int) {
 	for i := from; i < done; i++ {
 		start := i
 		i = skip(text, i, isInLooseValue)
-		if word := strings.TrimRight(text[start:i], "."); meetsPolicy(word) && isChosenWord(word) && !isCode(word, text[i:]) {
+		if word := strings.TrimRight(text[start:i], "."); isPlainlyPassword(word) && !isCode(word, text[i:]) {
 			found = append(found, span{start, start + len(word), "password"})
 		}
 	}
 	return found, done - reach/2
+}
+
+// isPlainlyPassword leaves out the other things that mix letters and digits in a sentence: commits, versions, dates and names in code.
+func isPlainlyPassword(word string) bool {
+	const keyDigits, shortestStem = 32, 4
+	stem := skip(word, 0, isLetter)
+	isWordAndNumber := stem >= shortestStem && skip(word, stem, isDigit) == len(word) && count(word, isHex) < len(word) && isLower(word[1])
+	return len(word) == keyDigits && count(word, isHex) == keyDigits || isChosenWord(word) && (meetsPolicy(word) || isWordAndNumber)
 }

@@ -22,9 +22,14 @@ const (
 // and checksums are left alone: they are everywhere, and tasks refer to them.
 func findRandom(text string) []span {
 	var spans []span
-	for i := 0; i < len(text); i++ {
+	for i := 0; i+minRandom <= len(text); i++ {
+		// Reading back from where the shortest key would end passes over most bytes of a text.
+		if start := i + skipBack(text[i:], minRandom, isBase64); start > i {
+			i = start - 1
+			continue
+		}
 		start := i
-		if i = skip(text, i, isBase64); i-start < minRandom || isPublicDigest(text[max(0, start-8):i]) || followsID(text[:start]) {
+		if i = skip(text, i, isBase64); isPublicDigest(text[max(0, start-8):i]) || followsID(text[:start]) {
 			continue
 		}
 		if start > 0 && anyOf(`\%`)(text[start-1]) {

@@ -9,7 +9,8 @@
 //   - has a known shape, such as a vendor's prefix or a password's place in a URL (rules.go) or in a call (login.go);
 //   - sits in a private key block (block.go), in a patch to a credential file (hunk.go), or in a Kubernetes Secret (manifest.go);
 //   - follows a label, which is a name such as "password" (label.go, assign.go, nearby.go, and document.go for JSON);
-//   - or looks random (random.go).
+//   - looks random (random.go);
+//   - or may be in a dump of bytes, which no other finder can read (dump.go).
 //
 // The finders do not see colour codes (view.go).
 //
@@ -86,7 +87,7 @@ func (m *Masker) find(text string) []span {
 	if m.known != nil {
 		spans = append(spans, m.known.find(plain.text)...)
 	}
-	return plain.inOriginal(spans)
+	return plain.inOriginal(append(spans, findDumps(plain.text)...))
 }
 
 // findUnknown runs the finders that go by a value's looks and its neighbours.

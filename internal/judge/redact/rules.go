@@ -74,7 +74,7 @@ var readers = []compiledRule{
 	{rule: rule{keywords: "into "}, read: findInInsert},
 	{rule: rule{keywords: "copy "}, read: findInCopy},
 	{rule: rule{keywords: "@"}, read: findBeforeHost},
-	{rule: rule{keywords: "log in|login |sign in|add_user |connect to|auth |登录|账号"}, read: findNearLogin},
+	{rule: rule{keywords: "log in|login |sign in|add_user |connect to|auth |creds |sudo -s |crypt.|登录|登陆|账号"}, read: findNearLogin},
 }
 
 // keywordIndex maps keywords to what should run where they are found.
