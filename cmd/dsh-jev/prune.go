@@ -74,9 +74,6 @@ func checkKeep(keep float64) error {
 }
 
 func (p *pruning) run(ctx context.Context, args []string) (err error) {
-	if p.json || p.jsonl {
-		tokens.Preload()
-	}
 	if p.jsonl {
 		return eachRecord(p.app, args, func(problem pruneeval.Problem) error {
 			problem.Request, problem.Tool = cmp.Or(problem.Request, p.flags.Request), cmp.Or(problem.Tool, p.flags.Tool)

@@ -16,7 +16,6 @@ import (
 	"dsh-jev-sidecar/internal/conversation/store"
 	"dsh-jev-sidecar/internal/judge"
 	"dsh-jev-sidecar/internal/replay"
-	"dsh-jev-sidecar/internal/tokens"
 )
 
 // largestShown is how many changes --show-text puts on the page.
@@ -46,7 +45,6 @@ func replayCommand(a *app) *cobra.Command {
 		if changes {
 			options.Changed = printChanges
 		}
-		tokens.Preload()
 		logs, err := findLogs(paths, out.lang)
 		if err != nil {
 			return err

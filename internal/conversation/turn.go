@@ -63,9 +63,9 @@ func (c *Conversation) BeginTurn(ctx context.Context, coming []event.Event) Open
 		ctx, cancel = context.WithTimeout(ctx, c.patience())
 		defer cancel()
 	}
-	// The results to come will need both, and the model is about to think anyway.
+	// The results to come will need the connection, and the model is about to think anyway.
 	var client *judge.Client
-	if tokens.Preload(); c.Settings.Backend != config.Local {
+	if c.Settings.Backend != config.Local {
 		client = c.Judge(c.budget.forWait(c.Settings, "turn"))
 		client.Warm()
 		client.Notice(c.Workspace)

@@ -8,8 +8,10 @@
 package tokens
 
 import (
+	"hash/maphash"
+	"math"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 )
 
@@ -22,51 +24,33 @@ const (
 	maxPiece = 512
 	// maxExact is how much of a text is counted; the rest is taken to be as dense.
 	maxExact = 1 << 20
-	// minShared is the length from which two cores share a count.
-	minShared = 8 << 10
-	// maxRemembered bounds the memory of counted pieces, in bytes.
-	maxRemembered = 2 << 20
 )
-
-// counted holds the tokens of the pieces seen so far. It is emptied when it is full.
-var counted struct {
-	sync.RWMutex
-	tokens map[string]int32
-	bytes  int
-}
 
 // Count returns the number of tokens in text.
 func Count(text string) int {
 	if len(text) > maxExact {
 		return int(int64(Count(text[:maxExact])) * int64(len(text)) / maxExact)
 	}
-	if len(text) < minShared {
-		return countPieces(text)
-	}
-	// Unspaced Chinese seldom repeats a piece, so counting it is the longest step of a local cut.
-	middle := len(text) / 2
-	middle += pieceLength(text[middle:])
-	first := make(chan int)
-	go func() { first <- countPieces(text[:middle]) }()
-	return countPieces(text[middle:]) + <-first
+	// The books and the meter both count each result.
+	return remembered(text, func(text string) int { return countUpTo(text, math.MaxInt) })
 }
 
-func countPieces(text string) (total int) {
-	for text != "" {
+// countUpTo stops counting once it has reached the limit.
+func countUpTo(text string, limit int) (total int) {
+	for text != "" && total < limit {
 		n := pieceLength(text)
-		total, text = total+countPiece(text[:n]), text[n:]
+		total, text = total+remembered(text[:n], encodedLength), text[n:]
 	}
 	return total
 }
 
-// AtLeast reports whether text has n tokens or more. It loads the vocabulary
-// only where the length leaves doubt.
+// AtLeast reports whether text has n tokens or more. It counts only where the length leaves doubt.
 func AtLeast(text string, n int) bool {
 	const maxBytesPerToken = 6
 	if len(text) < n*MinBytesPerToken {
 		return false
 	}
-	return len(text)-strings.Count(text, " ") >= n*maxBytesPerToken || Count(text) >= n
+	return len(text)-strings.Count(text, " ") >= n*maxBytesPerToken || countUpTo(text, n) >= n
 }
 
 // pieceLength ends a piece where the vocabulary's own splitter would end a
@@ -91,21 +75,21 @@ func isAlphanumeric(c byte) bool {
 	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9'
 }
 
-func countPiece(piece string) int {
-	counted.RLock()
-	n, ok := counted.tokens[piece]
-	counted.RUnlock()
-	if ok {
-		return int(n)
+// counted is a cache that holds no text and needs no lock. The low bits of a text's hash choose
+// its slot, where the count takes their place beside the high bits. A newer text evicts an older one.
+var (
+	counted [1 << 17]atomic.Uint64
+	seed    = maphash.MakeSeed()
+)
+
+func remembered(text string, count func(string) int) int {
+	const countBits = 1<<22 - 1 // A byte that is not UTF-8 can be three tokens.
+	hash := maphash.String(seed, text)
+	slot, tag := &counted[hash%uint64(len(counted))], hash&^countBits
+	if held := slot.Load(); held&^countBits == tag {
+		return int(held & countBits)
 	}
-	n = int32(len(encoder().EncodeOrdinary(piece)))
-	const entryBytes = 32
-	counted.Lock()
-	defer counted.Unlock()
-	if counted.tokens == nil || counted.bytes > maxRemembered {
-		counted.tokens, counted.bytes = map[string]int32{}, 0
-	}
-	counted.tokens[strings.Clone(piece)] = n
-	counted.bytes += len(piece) + entryBytes
-	return int(n)
+	n := count(text)
+	slot.Store(tag | uint64(n))
+	return n
 }

@@ -16,19 +16,29 @@ func TestCountsEqualThoseOfTheLibraryUsedPlainly(t *testing.T) {
 		t.Fatal(err)
 	}
 	ours := ranks{}
-	if ours.fill(); !maps.Equal(published, ours) {
-		t.Fatal("the vocabulary differs from the published one; run go generate")
+	for token, rank := range published {
+		if ours.addPrefixes(token); len(token) == 1 {
+			ours[token] = rank
+		}
 	}
-	if got := encoder().EncodeOrdinary("hello world"); !slices.Equal(got, []int{24912, 2375}) {
-		t.Fatalf("the encoder does not use the vocabulary: %v", got)
+	if !maps.Equal(published, ours) {
+		t.Fatal("the vocabulary differs from the published one; run go generate")
 	}
 	source, err := os.ReadFile("tokens.go")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, text := range []string{strings.Repeat(string(source), 7), "It's high tide at 06:10.\n\n  潮汐每天两次。<|endoftext|> \xff", ""} {
-		if got, want := Count(text), len(encoder().EncodeOrdinary(text)); got != want {
-			t.Errorf("Count(%.20q) = %d, want %d", text, got, want)
+	counts := map[string]int{}
+	for _, text := range []string{strings.Repeat(string(source), 7), "It's high tide at 06:10.\n\n  潮汐每天两次。<|endoftext|> \xff\xff🌊", ""} {
+		counts[text] = Count(text)
+	}
+	maps.Copy(encoder.ranks, published)
+	if got := encoder.EncodeOrdinary("hello world"); !slices.Equal(got, []int{24912, 2375}) {
+		t.Fatalf("the encoder does not use the vocabulary: %v", got)
+	}
+	for text, got := range counts {
+		if want := len(encoder.EncodeOrdinary(text)); got != want || Count(text) != want {
+			t.Errorf("Count(%.20q) = %d, and then %d, want %d", text, got, Count(text), want)
 		}
 	}
 }
