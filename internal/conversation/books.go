@@ -59,7 +59,7 @@ func (c *Conversation) noteChange(change Change) int {
 func (c *Conversation) enterReplacement(change Change) {
 	c.noteChange(change)
 	kind := ledger.Kind{Feature: change.Way, Tool: change.Call.Tool, Backend: c.Settings.Backend, Shadow: c.Settings.Prune.Shadow}
-	if _, isStub := shelve.ParseStub(change.After); isStub {
+	if shelve.IsStub(change.After) {
 		kind.Outcome = ledger.Shelved
 	} else {
 		kind.Outcome = ledger.Mended

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"dsh-jev-sidecar/i18n"
 	"dsh-jev-sidecar/internal/conversation/event"
 	"dsh-jev-sidecar/internal/conversation/shorten"
 	"dsh-jev-sidecar/internal/task"
@@ -26,12 +25,26 @@ type view struct {
 	finished []toolcall.Call
 	hint     string
 	catalog  skills
+	// foreseen is set from the choice of what to shelve until the next event.
+	foreseen *foreseen
+}
+
+// foreseen is the context that shelving has asked the host for, with ways that have observed it. If it comes, it needs no mending.
+type foreseen struct {
+	ways   []shorten.Way
+	events []event.Event
+}
+
+func (f *foreseen) matches(events []event.Event) bool {
+	return f != nil && slices.EqualFunc(f.events, events, func(a, b event.Event) bool {
+		return a.Kind == b.Kind && a.Text == b.Text && a.Call.ID == b.Call.ID && a.Call.Arguments == b.Call.Arguments
+	})
 }
 
 // Observe notes events that have just entered the context.
 func (c *Conversation) Observe(events ...event.Event) {
 	for _, e := range events {
-		e = c.complete(e)
+		e, c.foreseen = c.complete(e), nil
 		observe(c.ways, e)
 		if regret := c.see(e); regret != nil {
 			c.chargeRegret(*regret, e)
@@ -50,7 +63,7 @@ func (c *Conversation) Observe(events ...event.Event) {
 // A result that refers to what has gone is mended, and Mended has its new text.
 func (c *Conversation) Rebuild(events []event.Event) {
 	old := c.view
-	c.view = view{calls: map[string]toolcall.Call{}}
+	c.view = view{calls: make(map[string]toolcall.Call, len(events)/3), events: make([]event.Event, 0, len(events))}
 	if slices.ContainsFunc(events, func(e event.Event) bool { return e.Kind == event.Request }) {
 		c.requests = nil // A compaction can take them all, and then the last ones still stand.
 	}
@@ -59,10 +72,17 @@ func (c *Conversation) Rebuild(events []event.Event) {
 		if toolcall.HasFixedCut(e.Text) { // dsh alone no longer shows what we pretended to shorten.
 			delete(c.pretended, e.Call.ID)
 		}
+		if e.Kind == event.Call {
+			e.Call = e.Call.Memoized(old.calls[e.Call.ID])
+		}
 		completed[i] = c.complete(e)
 	}
 	var mended []event.Event
-	c.ways, mended = c.mend(old.ways, completed)
+	if old.foreseen.matches(completed) {
+		c.ways, mended = old.foreseen.ways, old.foreseen.events
+	} else {
+		c.ways, mended = c.mend(old.ways, completed)
+	}
 	c.unsent = nil
 	for i, e := range mended {
 		if e.Text != completed[i].Text {
@@ -117,6 +137,7 @@ func observe(ways []shorten.Way, e event.Event) {
 func (c *Conversation) complete(e event.Event) event.Event {
 	switch e.Kind {
 	case event.Call:
+		e.Call = e.Call.Memoized(c.calls[e.Call.ID])
 		c.calls[e.Call.ID] = e.Call
 	case event.Result:
 		failed := e.Call.Failed
@@ -134,8 +155,7 @@ func (c *Conversation) complete(e event.Event) event.Event {
 func (c *Conversation) see(e event.Event) (r *regret) {
 	switch e.Kind {
 	case event.Request:
-		c.requests = withRequest(c.requests, e.Text)
-		c.lang = i18n.Detect(c.requests...)
+		c.requests, c.lang = withRequest(c.requests, e.Text), ""
 	case event.Reply:
 		c.hint, c.cached = e.Text, len(c.events)
 		c.step++

@@ -20,8 +20,6 @@
 package conversation
 
 import (
-	"cmp"
-
 	"dsh-jev-sidecar/i18n"
 	"dsh-jev-sidecar/internal/config"
 	"dsh-jev-sidecar/internal/conversation/event"
@@ -87,6 +85,7 @@ type Conversation struct {
 
 	// What outlasts a compaction.
 	requests []string
+	// lang is that of the requests, once it has been asked for.
 	lang     i18n.Lang
 	cuts     cuts
 	shelf    shelf
@@ -123,7 +122,12 @@ func New(host Host) *Conversation {
 }
 
 // Lang returns the language that the user writes in.
-func (c *Conversation) Lang() i18n.Lang { return cmp.Or(c.lang, i18n.English) }
+func (c *Conversation) Lang() i18n.Lang {
+	if c.lang == "" {
+		c.lang = i18n.Detect(c.requests...)
+	}
+	return c.lang
+}
 
 // Close enters in the books what is still open.
 func (c *Conversation) Close() {

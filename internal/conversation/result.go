@@ -65,7 +65,7 @@ type namedChange struct {
 // their judgments overlap. Decide takes the work over if the text is still the same.
 // The channel closes when Decide would no longer have to wait.
 func (c *Conversation) Anticipate(result Result) <-chan struct{} {
-	w := c.newWork(result.Call, result.Text)
+	w := c.newWork(result.Call.Memoized(c.calls[result.Call.ID]), result.Text)
 	c.anticipated[result.Call.ID] = w
 	ctx, ways := c.withDeadline(context.Background(), w), c.ways
 	go func() {
@@ -78,6 +78,7 @@ func (c *Conversation) Anticipate(result Result) <-chan struct{} {
 
 // Decide returns what the model should be given for a result.
 func (c *Conversation) Decide(ctx context.Context, result Result) Decision {
+	result.Call = result.Call.Memoized(c.calls[result.Call.ID])
 	if result.Unread != "" {
 		return c.onlyScreen(ctx, result)
 	}

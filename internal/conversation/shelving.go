@@ -63,7 +63,7 @@ func (c *Conversation) shelve(ctx context.Context, request string, lang i18n.Lan
 		return nil
 	}
 	after, originals := c.withStubs(choice.Results, lang)
-	_, after = c.mend(c.ways, after)
+	ways, after := c.mend(c.ways, after)
 	cost, pays := shelve.Check(in, after)
 	r := ledger.Record{Kind: ledger.Kind{Feature: ledger.Shelve, Backend: c.Settings.Backend, Shadow: c.Settings.Prune.Shadow}}
 	switch c.tellFault(choice.Fault); {
@@ -83,6 +83,7 @@ func (c *Conversation) shelve(ctx context.Context, request string, lang i18n.Lan
 		return nil
 	}
 	c.shelf.saved -= cost
+	c.foreseen = &foreseen{ways, after}
 	files := c.leavingFiles(choice.Results, after)
 	for i, e := range after {
 		if e.Text != c.events[i].Text {
@@ -131,7 +132,7 @@ func (c *Conversation) leavingFiles(results []shelve.Result, after []event.Event
 		}
 	}
 	for _, e := range after {
-		if _, isStub := shelve.ParseStub(e.Text); e.Kind != event.Result || isStub {
+		if e.Kind != event.Result || shelve.IsStub(e.Text) {
 			continue
 		}
 		shown, _ := e.Call.Files()
@@ -164,8 +165,9 @@ func (c *Conversation) followShelf(e event.Event, live bool) {
 		return
 	}
 	s := &c.shelf
-	stub, isStub := shelve.ParseStub(e.Text)
+	isStub := shelve.IsStub(e.Text)
 	if isStub && s.gone[e.Call.ID] == "" {
+		stub, _ := shelve.ParseStub(e.Text)
 		identity := e.Call.Identity(c.Workspace)
 		s.gone[e.Call.ID], s.gone[identity], s.gone[stub.Original] = e.Call.ID, e.Call.ID, e.Call.ID
 		s.unseen[identity] = append(s.unseen[identity], stub.Rows)

@@ -1,8 +1,11 @@
 package lexical
 
 import (
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 )
 
 // stopChars are Chinese particles and question words. They still count within a Pair.
@@ -33,4 +36,20 @@ func Among(list, word string) bool {
 		}
 	}
 	return false
+}
+
+// AppendLower appends a text in lower case. Unlike strings.ToLower, it is not slowed by one character outside ASCII.
+func AppendLower(to []byte, text string) []byte {
+	to = slices.Grow(to, len(text))
+	for _, r := range text {
+		switch {
+		case r >= utf8.RuneSelf:
+			to = utf8.AppendRune(to, unicode.ToLower(r))
+		case uint32(r-'A') <= 'Z'-'A':
+			to = append(to, byte(r)|0x20)
+		default:
+			to = append(to, byte(r))
+		}
+	}
+	return to
 }

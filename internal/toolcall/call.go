@@ -6,6 +6,7 @@ package toolcall
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -34,6 +35,9 @@ type Call struct {
 	Value jsontext.Value `json:"value,omitzero"`
 	// Text is the result before we shortened it. In a record, only the latest call of each tool has it.
 	Text *string `json:"text,omitzero"`
+
+	// memo is set by Memoized, and shared by the copies that are made after that.
+	memo *memo
 }
 
 // Arguments holds the arguments of dsh's stock tools that matter here.
@@ -61,9 +65,10 @@ type Arguments struct {
 
 // Args decodes the arguments. The model may have written anything, so what does not fit is left empty.
 func (c Call) Args() Arguments {
-	var args Arguments
-	_ = json.Unmarshal([]byte(c.Arguments), &args, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	return args
+	return c.ownMemo().args.get(func() (args Arguments) {
+		_ = json.Unmarshal([]byte(c.Arguments), &args, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+		return args
+	})
 }
 
 // Target returns the file or folder that the call is about.
@@ -89,12 +94,17 @@ func (c Call) Identity(workspace string) string {
 	if c.Tool == "read" {
 		return c.Tool + " " + Resolve(workspace, c.Args().FilePath)
 	}
+	return c.ownMemo().identity.get(c.digest)
+}
+
+func (c Call) digest() string {
 	// The description of a command is only words, and a model seldom uses the same ones twice.
 	var args map[string]jsontext.Value
 	_ = json.Unmarshal([]byte(c.Arguments), &args, jsontext.AllowInvalidUTF8(true)) // Arguments that are not JSON fail the call.
 	delete(args, "description")
 	sorted, _ := json.Marshal(args, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	return c.Tool + " " + string(sorted)
+	digest := sha256.Sum256(sorted) // The arguments can hold a whole file.
+	return c.Tool + " " + string(digest[:])
 }
 
 // New returns the call of a tool with those arguments.

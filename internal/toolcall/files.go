@@ -26,7 +26,16 @@ func IsProse(file string) bool {
 }
 
 // Files returns the files whose own text the call's result shows, and those that it may have changed, as far as it names them.
+// Callers must not change the lists.
 func (c Call) Files() (shown, changed []string) {
+	lists := c.ownMemo().files.get(func() (lists [2][]string) {
+		lists[0], lists[1] = c.findFiles()
+		return lists
+	})
+	return lists[0], lists[1]
+}
+
+func (c Call) findFiles() (shown, changed []string) {
 	args := c.Args()
 	switch {
 	case c.Tool == "read":

@@ -35,12 +35,18 @@ func (c Call) IsTerminal() bool { return strings.HasPrefix(c.Tool, "terminal_") 
 
 // Line returns the command line of a shell call. The workspace is where it starts, unless the call says otherwise.
 func (c Call) Line(workspace string) shell.Line {
-	args := c.Args()
-	dir := cmp.Or(c.live().Cwd, shell.Within(workspace, args.Workdir))
-	if c.Tool == "pwsh" {
-		return shell.ParsePowerShell(args.Command, dir)
+	parse := func() shell.Line {
+		args := c.Args()
+		dir := cmp.Or(c.live().Cwd, shell.Within(workspace, args.Workdir))
+		if c.Tool == "pwsh" {
+			return shell.ParsePowerShell(args.Command, dir)
+		}
+		return shell.Parse(args.Command, dir)
 	}
-	return shell.Parse(args.Command, dir)
+	if workspace != "" || c.Value != nil {
+		return parse()
+	}
+	return c.ownMemo().line.get(parse)
 }
 
 // Workspace returns the folder in which commands start, if the record tells.

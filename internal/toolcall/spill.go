@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // dsh spills a result that is over its cap: it saves the whole in a temporary
@@ -102,10 +103,10 @@ func IsSavedResult(path string) bool {
 // FixedCut returns what dsh's own pruner, as shipped, leaves of a result once the context is nearly full.
 func FixedCut(text string) string {
 	const threshold, head, tail = 8192, 4096, 1024
-	runes := []rune(text)
-	if len(runes) <= threshold {
+	if utf8.RuneCountInString(text) <= threshold {
 		return text
 	}
+	runes := []rune(text)
 	return string(runes[:head]) + fixedCutMarker + string(runes[len(runes)-tail:])
 }
 

@@ -19,6 +19,8 @@ type Context struct {
 	asking  asking
 	// fileJobs holds the ids of the background jobs whose command prints a file.
 	fileJobs map[string]bool
+	// justRead is the result that Mend has looked at since the last event. It is mostly the next to be observed.
+	justRead *source
 }
 
 // source is a text that references can point into: a result, or what the model wrote in a call.
@@ -52,12 +54,16 @@ func (c *Context) Observe(e event.Event) {
 			c.add(&source{call: e.Call, names: writingNames(e.Call), lines: writtenLines(e.Call, text)})
 		}
 	case event.Result:
-		s := c.read(e.Call, e.Text)
+		s := c.justRead
+		if s == nil || s.call.ID != e.Call.ID || s.text != e.Text {
+			s = c.read(e.Call, e.Text)
+		}
 		c.results[e.Call.ID] = s
 		c.add(s)
 		c.noteAsking(s, e.Text)
 		c.noteJob(e.Call, e.Text)
 	}
+	c.justRead = nil
 }
 
 // read parses a result that is about to be added, and finds what its references stand for.

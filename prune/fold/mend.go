@@ -32,6 +32,7 @@ func (c *Context) Mend(e event.Event, restore func(callID, anchor, marker string
 		return ""
 	}
 	s, broken := c.read(e.Call, e.Text), false
+	c.justRead = s
 	var texts []string
 	for i, l := range s.lines {
 		t, refers := s.targets[i]

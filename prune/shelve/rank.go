@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coregx/ahocorasick"
+
 	"dsh-jev-sidecar/internal/lexical"
 	"dsh-jev-sidecar/internal/task"
 )
@@ -74,20 +76,20 @@ func isNamedIn(text string, files []string) bool {
 // It searches for each spelling as it is, which is many times quicker than splitting a whole conversation into words.
 func (h *history) match(results []Result, terms []string) []float64 {
 	strengths, holders := make([][]float64, len(results)), make([]int, len(terms))
-	requests := make([]string, len(h.requests))
-	for turn, request := range h.requests {
-		requests[turn] = strings.ToLower(request)
-	}
+	countTerms, asked := termCounter(terms), map[int][]int{}
 	for i, r := range results {
-		text, names := strings.ToLower(r.text), strings.ToLower(strings.Join(r.Files, " "))
+		if asked[r.turn] == nil {
+			asked[r.turn] = countTerms(h.requests[r.turn])
+		}
+		counts, named := countTerms(r.text), countTerms(strings.Join(r.Files, " "))
 		strengths[i] = make([]float64, len(terms))
-		for t, term := range terms {
-			count := float64(strings.Count(text, term))
+		for t := range terms {
+			count := float64(counts[t])
 			strength := inText * count / (count + 2)
-			if strings.Contains(names, term) {
+			if named[t] > 0 {
 				strength += inName
 			}
-			if strings.Contains(requests[r.turn], term) {
+			if asked[r.turn][t] > 0 {
 				strength += inRequest
 			}
 			if strengths[i][t] = strength; strength > 0 {
@@ -110,6 +112,25 @@ func (h *history) match(results []Result, terms []string) []float64 {
 		matches[i] /= most
 	}
 	return matches
+}
+
+// termCounter returns a function that counts each of the terms in a text, in one pass and whatever its letter case.
+func termCounter(terms []string) func(text string) []int {
+	automaton, err := ahocorasick.NewBuilder().AddStrings(terms).Build()
+	var lower []byte
+	return func(text string) []int {
+		counts, ends := make([]int, len(terms)), make([]int, len(terms))
+		if err != nil { // There are no terms.
+			return counts
+		}
+		lower = lexical.AppendLower(lower[:0], text)
+		for _, match := range automaton.FindAllOverlapping(lower) {
+			if t := match.PatternID; match.Start >= ends[t] {
+				counts[t], ends[t] = counts[t]+1, match.End
+			}
+		}
+		return counts
+	}
 }
 
 // termsOf returns the spellings to search for, in lower case.

@@ -15,7 +15,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"dsh-jev-sidecar/internal/conversation/event"
 	"dsh-jev-sidecar/internal/judge"
@@ -104,7 +103,7 @@ func candidates(context []event.Event) (results []Result) {
 		if e.Kind == event.Request {
 			turn++
 		}
-		if e.Kind == event.Result && !e.Mixed && isShelvable(e.Call) && estimate(e) >= minResultTokens && !strings.HasPrefix(e.Text, stubStart) {
+		if e.Kind == event.Result && !e.Mixed && isShelvable(e.Call) && estimate(e) >= minResultTokens && !IsStub(e.Text) {
 			results = append(results, Result{Position: i, call: e.Call, text: e.Text, tokens: estimate(e), turn: turn})
 		}
 	}

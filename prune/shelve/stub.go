@@ -75,6 +75,9 @@ var stubParts = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\D*(?:(\d+)-(\d+))?(?:.*?(?:: |：)(.*\.txt)$)?`)
 })
 
+// IsStub reports whether a result has been set aside.
+func IsStub(text string) bool { return strings.HasPrefix(text, stubStart) }
+
 // ParseStub reads a stub back out of the context.
 func ParseStub(text string) (stub Stub, ok bool) {
 	first, _, _ := strings.Cut(text, "\n")

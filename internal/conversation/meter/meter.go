@@ -71,14 +71,6 @@ type item struct {
 	lines []uint64
 }
 
-// alone returns the size of the item without us.
-func (i item) alone() int {
-	if i.addedBy != none {
-		return 0
-	}
-	return i.size + i.saved[folding] + i.saved[pruning] + i.saved[shelving]
-}
-
 // history is what we have done to one result.
 type history struct {
 	// digest stands for the text that we left, and origin for the text that we began with.
@@ -90,7 +82,7 @@ type history struct {
 // Meter follows one conversation. It counts tokens, which is slow, so it belongs off the path of any reply.
 type Meter struct {
 	Terms
-	// items are the context now, and sent the context of the latest request.
+	// items are the context now, and sent the context of the latest request. Until a Rebuild, sent is the start of items.
 	items, sent []item
 	sentSchemas int
 	// These are the tokens of Prompt, and of a system prompt that is among the messages.
@@ -147,7 +139,7 @@ func textOf(e event.Event) string {
 func (m *Meter) Change(way ledger.Feature, callID, before, after string) {
 	h := m.histories[callID]
 	if from := digest(before); h == nil || h.digest != from {
-		h = &history{digest: from, origin: from, size: m.sizeOf(from, before)}
+		h = &history{digest: from, origin: from, size: tokens.Count(before) + framing}
 		m.histories[callID] = h
 		if m.Shadow {
 			m.guesses.noteOriginal(callID, before, h.size)
@@ -156,14 +148,6 @@ func (m *Meter) Change(way ledger.Feature, callID, before, after string) {
 	size := tokens.Count(after) + framing
 	h.saved[causeOf[way]] += h.size - size
 	h.digest, h.size = digest(after), size
-}
-
-// sizeOf counts a text, unless it is in the context already.
-func (m *Meter) sizeOf(digest uint64, text string) int {
-	if i := slices.IndexFunc(m.items, func(i item) bool { return i.digest == digest && i.kind == event.Result }); i >= 0 {
-		return m.items[i].size
-	}
-	return tokens.Count(text) + framing
 }
 
 // GoBack notes that a call was made only for what a way had taken out. Its result is yet to be added or rebuilt.
@@ -190,8 +174,9 @@ func (m *Meter) Add(e event.Event) {
 			m.goneBack[added.callID] = folding
 		}
 		added.addedBy = m.goneBack[added.callID]
-		m.without.Entered += added.alone()
-		for c, tokens := range added.differences() {
+		entered := sum([]item{added})
+		m.without.Entered += entered.alone
+		for c, tokens := range entered.saved {
 			m.saved[c].Entered += tokens
 		}
 	}
@@ -217,11 +202,13 @@ func (m *Meter) asksAgain(result item) bool {
 
 // Rebuild replaces the context. If the meter has seen no request, the provider is taken to have all before the last Reply.
 func (m *Meter) Rebuild(events []event.Event) {
-	known := map[uint64]item{}
-	for _, i := range slices.Concat(m.sent, m.items) {
-		known[i.digest] = i
+	known := make(map[uint64]*item, len(m.items))
+	for _, items := range [][]item{m.sent, m.items} {
+		for n := range items {
+			known[items[n].digest] = &items[n]
+		}
 	}
-	m.items = nil
+	m.items = make([]item, 0, len(events))
 	lastReply := 0
 	for _, e := range events {
 		if e.Kind == event.Reply {
@@ -237,13 +224,13 @@ func (m *Meter) Rebuild(events []event.Event) {
 		}
 	}
 	if len(m.sent) == 0 {
-		m.sent = slices.Clone(m.items[:lastReply])
+		m.sent = m.items[:lastReply]
 	}
 	m.guesses.rebuild(m.items)
 }
 
 // weigh makes an item of an event. What is known by its digest is not counted again.
-func (m *Meter) weigh(e event.Event, known map[uint64]item) item {
+func (m *Meter) weigh(e event.Event, known map[uint64]*item) item {
 	text := textOf(e)
 	i := item{kind: e.Kind, callID: e.Call.ID, digest: digest(text)}
 	i.origin = i.digest
@@ -261,7 +248,9 @@ func (m *Meter) weigh(e event.Event, known map[uint64]item) item {
 	if e.Ours {
 		i.addedBy = overhead
 	}
-	if i.lines = same.lines; m.Shadow && !isKnown {
+	if isKnown {
+		i.lines = same.lines
+	} else if m.Shadow {
 		i.lines = linesOfEvent(e)
 	}
 	if known == nil {

@@ -8,17 +8,11 @@ import (
 	"dsh-jev-sidecar/ledger"
 )
 
-// differences returns by how much each cause makes the item smaller than it is for dsh alone.
-func (i item) differences() (saved [causes]int) {
-	if i.addedBy == none {
-		return i.saved
-	}
-	saved[i.addedBy] = -i.size
-	return saved
-}
-
 // blame marks each call that went back for something, its result, and its Reply if that made no other call.
 func (m *Meter) blame() {
+	if len(m.goneBack) == 0 {
+		return
+	}
 	var step cause
 	needed := false
 	for n := len(m.items) - 1; n >= 0; n-- {
@@ -47,18 +41,14 @@ func (m *Meter) request() {
 	}
 	cached, cachedAlone := m.cachedPrefixes()
 
+	old, fresh := sum(m.items[:cachedAlone]), sum(m.items[cachedAlone:])
+	without := m.load(m.fixed()+old.alone, true).Plus(m.load(fresh.alone, false))
 	var saved [causes]ledger.Load
-	without := m.load(m.fixed(), true)
-	saved[overhead] = m.load(-m.Schemas, m.Schemas == m.sentSchemas)
-	for n, i := range m.items {
-		without = without.Plus(m.load(i.alone(), n < cachedAlone))
-		for c, tokens := range i.differences() {
-			saved[c] = saved[c].Plus(m.load(tokens, n < cachedAlone))
-		}
-		if n >= cached && n < cachedAlone {
-			saved[shelving].Price -= float64(i.size) * (1 - m.CachePrice)
-		}
+	for c := range saved {
+		saved[c] = m.load(old.saved[c], true).Plus(m.load(fresh.saved[c], false))
 	}
+	saved[overhead] = saved[overhead].Plus(m.load(-m.Schemas, m.Schemas == m.sentSchemas))
+	saved[shelving].Price -= float64(sum(m.items[cached:cachedAlone]).size) * (1 - m.CachePrice)
 
 	m.traffic.Requests++
 	if c := m.causeOfStep(); c != none {
@@ -74,7 +64,28 @@ func (m *Meter) request() {
 			m.saved[c] = m.saved[c].Plus(saved[c])
 		}
 	}
-	m.sent, m.sentSchemas = append(m.sent[:0:0], m.items...), m.Schemas
+	m.sent, m.sentSchemas = m.items, m.Schemas
+}
+
+// sizes are the tokens of some items: with us, without us, and the difference that each cause makes.
+type sizes struct {
+	size, alone int
+	saved       [causes]int
+}
+
+func sum(items []item) (all sizes) {
+	for n := range items {
+		i := &items[n]
+		if all.size += i.size; i.addedBy != none {
+			all.saved[i.addedBy] -= i.size
+			continue
+		}
+		for c := folding; c < overhead; c++ {
+			all.saved[c] += i.saved[c]
+		}
+	}
+	all.alone = all.size + all.saved[folding] + all.saved[pruning] + all.saved[shelving] + all.saved[overhead]
+	return all
 }
 
 func (m *Meter) load(tokens int, cached bool) ledger.Load {
@@ -116,12 +127,11 @@ func (m *Meter) causeOfStep() (c cause) {
 
 // isPastCeiling reports whether dsh alone would have compacted by now, and so would no longer show the text that we took out.
 func (m *Meter) isPastCeiling() bool {
-	with := m.fixed()
-	alone := with
-	for _, i := range m.items {
-		with, alone = with+i.size, alone+i.alone()
+	if m.Shadow {
+		return false
 	}
-	return !m.Shadow && with < m.Ceiling && m.Ceiling <= alone
+	all := sum(m.items)
+	return m.fixed()+all.size < m.Ceiling && m.Ceiling <= m.fixed()+all.alone
 }
 
 // forgetSavings claims nothing more for the changes made so far.
