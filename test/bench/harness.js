@@ -7,16 +7,16 @@ import { hiddenRanges } from '../support/samples.js'
 import { inputs, printTable, quantile, scoped } from './support.js'
 
 const samples = Number(process.env.BENCH_SAMPLES ?? 5)
-const thinkingMs = 5000
+/** The model's first thought is long enough for a connection to open. */
+const thinkingMs = 1000
 const workloads = [
   { name: 'One read', kind: 'code', calls: 1 },
   { name: 'Six parallel reads', kind: 'code', calls: 6 },
   { name: 'Six parallel fetches', kind: 'english', calls: 6 },
-  { name: 'The same, with our screening off', kind: 'english', calls: 6, config: { screen: { enabled: false } } },
 ]
 
 /** Runs one turn, and returns how long its tool calls took, what the judge billed and how many results were cut. */
-async function turn(t, variant, { kind, config }, texts) {
+async function turn(t, variant, { kind }, texts) {
   const authority = join(scratch(), 'ca.pem')
   const judge = await startJudge(t, ['-network', '150ms', '-cold', '300ms', '-tls', authority])
   const env = { ...judge.env, SSL_CERT_FILE: authority, NODE_EXTRA_CA_CERTS: authority, DSH_JEV_LOG: '' }
@@ -26,9 +26,7 @@ async function turn(t, variant, { kind, config }, texts) {
     config: { url: judge.url, key: judge.key },
   }
   const dsh = await Harness.create(t, {
-    ...(variant === 'ours'
-      ? { config: { ...judge.config, ...config, prune: { timeoutMs: 1500 } } }
-      : { install: false }),
+    ...(variant === 'ours' ? { config: { ...judge.config, prune: { timeoutMs: 1500 } } } : { install: false }),
     rows: variant === 'stand-in' ? [{ insert: [standIn] }] : [],
     env,
   })

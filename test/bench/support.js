@@ -1,5 +1,5 @@
 // Real inputs that nothing was tuned on, and the arithmetic of the benchmark's tables.
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 
@@ -30,7 +30,7 @@ export function inputs(kind, bytes, count) {
   const { files, ask, topics } = corpora[kind]
   const found = []
   let text = ''
-  for (const file of files().sort()) {
+  for (const file of (corpora[kind].found ??= files().sort())) {
     if (/_test\.go$|testdata/.test(file)) continue
     text += readFileSync(file, 'utf8')
     if (Buffer.byteLength(text) < bytes) continue
@@ -45,6 +45,20 @@ export function inputs(kind, bytes, count) {
   return found
 }
 
+/** Returns that many skills, each described by a different text. */
+export function catalog(kind, count) {
+  const texts = [600, 1200, 2400].flatMap((bytes) => inputs(kind, bytes, count)).slice(0, count)
+  return texts.map(({ text }, i) => ({ name: `skill-${i}`, description: text.slice(0, 500) }))
+}
+
+/** Returns the log of a build that fails: that many bytes of the commands that build Go's library, and an error. */
+export function buildLog(bytes, from = 0) {
+  const { stderr } = spawnSync('go', ['build', '-a', '-n', 'std'], { encoding: 'utf8', maxBuffer: 1 << 26 })
+  return `${stderr.slice(from, from + bytes)}\nnet/ip.go:12:3: undefined: mask`
+}
+
+export const questions = { fails: { type: 'noul', instructions: 'Can it fail?' } }
+
 export function quantile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))]
 }
@@ -55,9 +69,11 @@ export async function timed(work) {
   return performance.now() - started
 }
 
+const capital = (word) => word[0].toUpperCase() + word.slice(1)
+
 export function printTable(header, rows) {
-  const line = (cells) => `| ${cells.join(' | ')} |`
-  console.log(['', line(header), `|${'---|'.repeat(header.length)}`, ...rows.map(line)].join('\n'))
+  const line = (cells) => `| ${cells.join(' | ').replace(/\b(english|chinese)\b/, capital)} |`
+  console.log(['', line(header), `|---|${'--:|'.repeat(header.length - 1)}`, ...rows.map(line)].join('\n'))
 }
 
 /** Runs work with what the test helpers expect of a test: somewhere to leave their clean-ups. */
@@ -69,3 +85,19 @@ export async function scoped(work) {
     for (const cleanUp of cleanUps.reverse()) await cleanUp()
   }
 }
+
+export const count = (number) => number.toLocaleString('en')
+
+export const milliseconds = (ms) => `${ms < 10 ? ms.toPrecision(2) : count(Math.round(ms))} ms`
+
+/** Returns the CPU time and the memory of the sidecar that this process has started. Linux alone tells them so. */
+export function sidecarUsage() {
+  const proc = (pid, file) => readFileSync(`/proc/${pid}/${file}`, 'utf8')
+  const children = proc(process.pid, `task/${process.pid}/children`).trim().split(' ')
+  const pid = children.find((child) => proc(child, 'cmdline').endsWith('\0serve\0'))
+  const megabytes = (field) => Number(proc(pid, 'status').match(`${field}:\\s*(\\d+)`)[1]) / 1024
+  const [user, system] = proc(pid, 'stat').split(' ').slice(13).map(Number)
+  return { cpuMs: (user + system) * 10, nowMB: megabytes('VmRSS'), peakMB: megabytes('VmHWM') }
+}
+
+export const jsonLines = (values) => values.map((value) => JSON.stringify(value) + '\n').join('')

@@ -38,7 +38,7 @@ export class FakeHarness {
   commands = new Map()
   #listeners = new Map()
   #disposers = []
-  #turn = 0
+  #sessions = new Map()
   #calls = 0
 
   /** `without` names the services to leave out; `header` adds to the session's. */
@@ -52,7 +52,8 @@ export class FakeHarness {
       systemPrompt: { assemble: (context) => this.#assemble(context) },
       webServer: {},
       connection: { fetch: { register: (route) => (this.route = route) } },
-      sessions: { get: () => this.agent.session },
+      sessions: { get: (id) => this.#sessions.get(id) ?? this.agent.session },
+      tokenMeter: { estimateMessage: () => 0 },
       settings: {},
       tools: registry(this.tools),
       commands: registry(this.commands),
@@ -81,14 +82,44 @@ export class FakeHarness {
   }
 
   newSession(header) {
-    if (this.agent) this.emit('session/disposed', this.agent.session)
-    const history = (this.history = [])
+    if (this.agent) this.endSession()
+    this.addSession(header)
+  }
+
+  /** Starts a session beside the others. Every method acts on `agent`, which becomes the new session's. */
+  addSession(header) {
+    const history = []
     const session = {
       header: { id: randomUUID(), version: 4, cwd: this.root, ...header },
-      surface: { nodes: [], replaceGeneration: 0 },
+      surface: {
+        replaceGeneration: 0,
+        get nodes() {
+          return [...history.keys()]
+        },
+      },
       deriveMessages: () => [...history],
+      eventAt: (seq) => ({
+        type: history[seq].role === 'tool' ? 'tool/result' : 'other',
+        data: { message: history[seq] },
+      }),
+      append: (type, data, { surfaceOp } = {}) => {
+        if (surfaceOp) session.surface.replaceGeneration++
+        if (surfaceOp) history.splice(surfaceOp.startSeq, surfaceOp.endSeq + 1 - surfaceOp.startSeq, data.message)
+        else if (data.message) history.push(data.message)
+        this.emit('session/event', session, { type, data })
+      },
     }
-    this.agent = { session }
+    this.#sessions.set(session.header.id, session)
+    return (this.agent = { session, history, turn: 0 })
+  }
+
+  endSession() {
+    this.emit('session/disposed', this.agent.session)
+    this.#sessions.delete(this.agent.session.header.id)
+  }
+
+  get history() {
+    return this.agent.history
   }
 
   dispose() {
@@ -112,13 +143,13 @@ export class FakeHarness {
 
   /** Begins a turn, and returns the decision on its first step. */
   async turn(...messages) {
-    this.#turn++
+    this.agent.turn++
     return this.step(1, messages)
   }
 
   async step(step, messages = []) {
     await this.#assemble({ agent: this.agent })
-    const payload = { agent: this.agent, messages, turn: this.#turn, step }
+    const payload = { agent: this.agent, messages, turn: this.agent.turn, step }
     const decision = await this.#waterfall('agent/pre-step', [payload], async () => ({
       kind: 'enter',
       messages,
@@ -128,27 +159,40 @@ export class FakeHarness {
     return decision
   }
 
-  /** Runs a call whose tool does `work` and gives that text and value. Returns {denied} or {text, notices}, and sets hookMs. */
-  async call(name, args, text, { value, work, ...more } = {}) {
-    const exec = { callId: `call_${++this.#calls}`, name, arguments: args, agent: this.agent, ...more }
-    const asked = { type: 'tool-call', id: exec.callId, name, arguments: JSON.stringify(args) }
-    this.#append('assistant/message', { role: 'assistant', source: { kind: 'model' }, content: [asked] })
-    const started = performance.now()
+  /** Has the model make one call, and runs it. */
+  call(name, args, text, more) {
+    return this.run(this.reply([], [{ name, arguments: args }])[0], text, more)
+  }
+
+  /** Adds a message of the model's, and returns its calls, each with an id. */
+  reply(blocks, calls) {
+    const execs = calls.map((call) => ({ ...call, callId: `call_${++this.#calls}`, agent: this.agent }))
+    const asked = execs.map(({ callId, name, arguments: args }) => ({
+      type: 'tool-call',
+      id: callId,
+      name,
+      arguments: JSON.stringify(args),
+    }))
+    this.#append('assistant/message', { role: 'assistant', source: { kind: 'model' }, content: [...blocks, ...asked] })
+    return execs
+  }
+
+  /** Runs a call whose tool does `work` and gives that text and value. Returns {denied} or {text, notices}. */
+  async run(call, text, { value, work, isError = false, ...more } = {}) {
+    const exec = { ...call, ...more }
     const { reason } = await this.#waterfall('tools/pre-execute', [exec], async () => ({ kind: 'allow' }))
     if (reason) return { denied: reason }
-    const given = { isError: false, content: [{ type: 'text', text }], value }
+    const given = { isError, content: [{ type: 'text', text }], value }
     const result = await this.#waterfall('tools/execute', [exec], async () => (work?.(), given))
     const decision = await this.#waterfall('tools/post-execute', [exec, result], async () => ({ kind: 'accept' }))
     const content = decision.content ?? result.content
     this.emit('tools/result', exec, { ...result, content })
-    this.hookMs = performance.now() - started
     this.#append('tool/result', { role: 'tool', source: { kind: 'tool', callId: exec.callId }, content })
     return { text: content[0].text, notices: decision.additionalContexts ?? [] }
   }
 
   #append(type, message) {
-    this.history.push(message)
-    this.emit('session/event', this.agent.session, { type, data: { message } })
+    this.agent.session.append(type, { message })
   }
 
   /** Writes a file and reads it as dsh's tool would. The outcome's `whole` is the text before any cut. */
