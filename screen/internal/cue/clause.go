@@ -77,8 +77,8 @@ func (r *clauseReader) readWord(tokens []token) {
 		r.add(alone(isQuoted))
 	}
 	for _, p := range e.phrases {
-		if follows(tokens, p.rest) {
-			r.sight(p.concept, t.position, tokens[len(p.rest)].position)
+		if rest := r.rest(p.phrase); follows(tokens, rest) {
+			r.sight(p.concept, t.position, tokens[len(rest)].position)
 		}
 	}
 	if e.feature != 0 {

@@ -43,7 +43,7 @@ var readers = sync.OnceValues(func() (*grammar, *model) {
 	v := newVocabulary()
 	m := newModel(v)
 	m.load(weightList)
-	return compile(v, englishRules+chineseRules), m
+	return compile(v, englishRules, chineseRules), m
 })
 
 // candidate is a passage that a reader picked out, with that reader's score.

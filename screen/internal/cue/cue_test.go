@@ -3,6 +3,7 @@ package cue
 import (
 	"encoding/base64"
 	"fmt"
+	"math"
 	"net/url"
 	"strconv"
 	"strings"
@@ -116,6 +117,9 @@ func TestWeightsNameOnlyKnownConcepts(t *testing.T) {
 	_, m := readers()
 	if len(m.concepts) > maxConcepts {
 		t.Fatalf("%d concepts, and room for %d", len(m.concepts), maxConcepts)
+	}
+	if len(m.phraseWords) > math.MaxUint16 {
+		t.Fatalf("the phrases have %d words, more than a phrase can point at", len(m.phraseWords))
 	}
 	for field := range strings.FieldsSeq(weightList) {
 		if name, ok := strings.CutPrefix(field, "@"); ok {

@@ -21,7 +21,7 @@ func (g *grammar) scan(tokens []token) (cues []cue) {
 			if needs := r.steps[0].needs; needs != 0 && tokens[i].marks&needs == 0 {
 				continue
 			}
-			if end := (matcher{tokens, i}).match(r.steps, i); end > i {
+			if end := (matcher{g.vocabulary, tokens, i}).match(r.steps, i); end > i {
 				cues = append(cues, cue{r, tokens[i], tokens[end-1]})
 			}
 		}
@@ -51,6 +51,7 @@ func between(cues []cue, from, to int32) []cue {
 
 // matcher tries rules at tokens[start], by backtracking. A match stays within its sentence.
 type matcher struct {
+	*vocabulary
 	tokens []token
 	start  int
 }
@@ -74,7 +75,7 @@ func (m matcher) match(steps []step, at int) int {
 			if m.precedes(s.phrases, at) {
 				return noMatch
 			}
-		case !s.canStart(t.word) || at > m.start && t.marks&afterStop != 0:
+		case !s.mayStart(t.word) || at > m.start && t.marks&afterStop != 0:
 			if s.operator == required {
 				return noMatch
 			}
@@ -94,9 +95,9 @@ func (m matcher) match(steps []step, at int) int {
 // matchAfter matches one of the phrases at tokens[at], and then steps.
 func (m matcher) matchAfter(p *phrases, steps []step, at int) int {
 	w := m.tokens[at].word
-	for i, _ := slices.BinarySearch(p.firsts, w); i < len(p.firsts) && p.firsts[i] == w; i++ {
-		if follows(m.tokens[at:], p.rests[i]) {
-			if end := m.match(steps, at+1+len(p.rests[i])); end != noMatch {
+	for i := p.from(w); i < len(p.list) && p.list[i].first == w; i++ {
+		if rest := m.rest(p.list[i]); follows(m.tokens[at:], rest) {
+			if end := m.match(steps, at+1+len(rest)); end != noMatch {
 				return end
 			}
 		}
@@ -109,8 +110,9 @@ func (m matcher) precedes(p *phrases, at int) bool {
 	if m.tokens[at].marks&startsClause != 0 {
 		return false
 	}
-	for i, first := range p.firsts {
-		if from := at - 1 - len(p.rests[i]); from >= 0 && m.tokens[from].word == first && follows(m.tokens[from:], p.rests[i]) {
+	for _, before := range p.list {
+		rest := m.rest(before)
+		if from := at - 1 - len(rest); from >= 0 && m.tokens[from].word == before.first && follows(m.tokens[from:], rest) {
 			return true
 		}
 	}

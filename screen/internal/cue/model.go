@@ -55,13 +55,13 @@ func pair(first feature, a, b concept) feature { return first + feature(a)*maxCo
 // entry is what the model knows of a word.
 type entry struct {
 	feature feature // Zero if the word has no weight of its own.
-	phrases []phrase
+	phrases []conceptPhrase
 	// next holds the features of this word followed by another.
 	next []bigram
 }
 
-type phrase struct {
-	rest    []word
+type conceptPhrase struct {
+	phrase
 	concept concept
 }
 
@@ -83,18 +83,20 @@ type weights []float32
 
 // newModel returns a model that knows the concepts and has no weights yet.
 func newModel(v *vocabulary) *model {
-	m := &model{vocabulary: v, concepts: map[string]concept{}, weights: make(weights, firstWord)}
+	m := &model{vocabulary: v, concepts: map[string]concept{}, weights: make(weights, firstWord, firstWord+maxWords)}
 	for c, name := range builtIn {
 		m.concepts[name] = concept(c)
 	}
+	var list []phrase
 	for fields := range statements(conceptList) {
 		c := concept(len(m.concepts))
 		m.concepts[fields[0]] = c
+		list = list[:0]
 		for _, spelling := range fields[1:] {
-			for _, words := range m.expand(spelling) {
-				first := &m.entries[words[0]]
-				first.phrases = append(first.phrases, phrase{words[1:], c})
-			}
+			list = m.expand(list, spelling)
+		}
+		for _, p := range list {
+			m.entries[p.first].phrases = append(m.entries[p.first].phrases, conceptPhrase{p, c})
 		}
 	}
 	return m
@@ -128,12 +130,12 @@ func (m *model) feature(name string) feature {
 	default:
 		return alone(named(a))
 	}
-	words, added := m.number(name), feature(len(m.weights))
+	p, added := m.number(name), feature(len(m.weights))
 	m.weights = append(m.weights, 0)
-	if first := &m.entries[words[0]]; len(words) == 1 {
+	if first := &m.entries[p.first]; p.from == p.to {
 		first.feature = added
 	} else {
-		first.next = append(first.next, bigram{words[1], added})
+		first.next = append(first.next, bigram{m.rest(p)[0], added})
 	}
 	return added
 }

@@ -2,27 +2,29 @@ package cue
 
 import (
 	"fmt"
+	"iter"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 )
 
 // phrases is a set of word sequences.
 type phrases struct {
-	// starts has a bit for each word that starts a phrase, which rules out nearly every token without a search.
-	starts [maxWords / 64]uint64
-	// firsts holds the first word of each phrase, sorted, and rests holds the remaining words of each.
-	firsts []word
-	rests  [][]word
+	// starts has a bit for each word that starts a phrase, which rules out nearly every token without a search. Some words share a bit.
+	starts [startBits / 64]uint64
+	// list is sorted by first word.
+	list []phrase
 }
 
-func (p *phrases) add(first word, rest []word) {
-	p.starts[first/64] |= 1 << (first % 64)
-	i, _ := slices.BinarySearch(p.firsts, first+1)
-	p.firsts, p.rests = slices.Insert(p.firsts, i, first), slices.Insert(p.rests, i, rest)
-}
+const startBits = 512
 
-func (p *phrases) canStart(w word) bool { return p.starts[w/64]&(1<<(w%64)) != 0 }
+func (p *phrases) mayStart(w word) bool { return p.starts[w%startBits/64]&(1<<(w%64)) != 0 }
+
+// from returns the position of the first phrase that starts with that word or a later one.
+func (p *phrases) from(w word) int {
+	return sort.Search(len(p.list), func(i int) bool { return p.list[i].first >= w })
+}
 
 // operator is how a step uses its phrases, written before them.
 type operator byte
@@ -57,16 +59,20 @@ type grammar struct {
 	sets map[string]*phrases
 	// These list the rules that can start with each word. A minor rule is a weak one, which counts only near an anchor.
 	major, minor [maxWords][]*rule
+	// unsorted is a buffer that parsePhrases reuses.
+	unsorted []phrase
 }
 
 // compile reads rules. They are part of the program, so a mistake in them is a panic.
-func compile(v *vocabulary, source string) *grammar {
-	g := &grammar{vocabulary: v, sets: map[string]*phrases{}}
-	for fields := range statements(source) {
-		if fields[0][0] == '@' {
-			g.sets[fields[0]] = g.parsePhrases(fields[1:])
-		} else {
-			g.addRule(fields)
+func compile(v *vocabulary, sources ...string) *grammar {
+	g := &grammar{vocabulary: v, sets: make(map[string]*phrases, maxWords/5)}
+	for _, source := range sources {
+		for fields := range statements(source) {
+			if fields[0][0] == '@' {
+				g.sets[fields[0]] = g.parsePhrases(slices.Values(fields[1:]))
+			} else {
+				g.addRule(fields)
+			}
 		}
 	}
 	return g
@@ -78,7 +84,7 @@ func (g *grammar) addRule(fields []string) {
 	if err != nil || k < 0 {
 		panic(fmt.Sprintf("cue: %q is not a kind and a weight", fields[:2]))
 	}
-	r := &rule{kind: kind(k), weight: weight}
+	r := &rule{kind: kind(k), weight: weight, steps: make([]step, 0, len(fields)-2)}
 	// The rule is filed under every word that it can start with: those of each step up to the first required one.
 	started, byFirst := false, &g.major
 	if weight < anchorWeight && r.kind != mention || r.kind == example {
@@ -90,9 +96,9 @@ func (g *grammar) addRule(fields []string) {
 		if started || s.phrases == nil || s.operator == notNext || s.operator == notBefore {
 			continue
 		}
-		for _, first := range s.firsts {
-			if listed := byFirst[first]; len(listed) == 0 || listed[len(listed)-1] != r {
-				byFirst[first] = append(listed, r)
+		for _, p := range s.list {
+			if listed := byFirst[p.first]; len(listed) == 0 || listed[len(listed)-1] != r {
+				byFirst[p.first] = append(listed, r)
 			}
 		}
 		started = s.operator == required
@@ -123,28 +129,27 @@ func (g *grammar) parseStep(field string) (s step) {
 		s.operator, field = operator(field[0]), field[1:]
 	}
 	if s.phrases = g.sets[field]; s.phrases == nil {
-		s.phrases = g.parsePhrases(strings.Split(field, "|"))
+		s.phrases = g.parsePhrases(strings.SplitSeq(field, "|"))
 		g.sets[field] = s.phrases
 	}
 	return s
 }
 
-func (g *grammar) parsePhrases(spellings []string) *phrases {
-	set := &phrases{}
-	for _, spelling := range spellings {
+func (g *grammar) parsePhrases(spellings iter.Seq[string]) *phrases {
+	g.unsorted = g.unsorted[:0]
+	for spelling := range spellings {
 		if spelling[0] != '@' {
-			for _, words := range g.expand(spelling) {
-				set.add(words[0], words[1:])
-			}
-			continue
-		}
-		named, ok := g.sets[spelling]
-		if !ok {
+			g.unsorted = g.expand(g.unsorted, spelling)
+		} else if named, ok := g.sets[spelling]; ok {
+			g.unsorted = append(g.unsorted, named.list...)
+		} else {
 			panic("cue: " + spelling + " is used before it is defined")
 		}
-		for i, first := range named.firsts {
-			set.add(first, named.rests[i])
-		}
+	}
+	set := &phrases{list: make([]phrase, 0, len(g.unsorted))}
+	for _, p := range g.unsorted {
+		set.starts[p.first%startBits/64] |= 1 << (p.first % 64)
+		set.list = slices.Insert(set.list, set.from(p.first+1), p)
 	}
 	return set
 }

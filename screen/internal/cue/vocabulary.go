@@ -2,6 +2,7 @@ package cue
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"dsh-jev-sidecar/internal/lexical"
@@ -18,50 +19,77 @@ type vocabulary struct {
 	english map[string]word
 	han     [lexical.LastHan - lexical.FirstHan + 1]word
 	size    word
+	// phraseWords holds the words of each phrase after its first.
+	phraseWords []word
 }
 
-func newVocabulary() *vocabulary { return &vocabulary{english: map[string]word{}} }
+// phrase is some words in a row. Every hook of Claude Code reads the data files anew, and most
+// of that time would go on fresh memory, so a phrase is kept small: its later words lie in the vocabulary.
+type phrase struct {
+	first    word
+	from, to uint16
+}
 
-// number returns the words of a phrase, adding new ones to the vocabulary.
-func (v *vocabulary) number(phrase string) (words []word) {
-	known := func(w word) word {
+func newVocabulary() *vocabulary {
+	return &vocabulary{english: make(map[string]word, maxWords/2), phraseWords: make([]word, 0, 4*maxWords)}
+}
+
+func (v *vocabulary) rest(p phrase) []word { return v.phraseWords[p.from:p.to] }
+
+// number returns the phrase that is spelt so, adding new words to the vocabulary.
+func (v *vocabulary) number(spelling string) (p phrase) {
+	p.from = uint16(len(v.phraseWords))
+	add := func(w word) word {
 		if w == 0 {
 			v.size++
 			w = v.size
 		}
-		words = append(words, w)
+		if p.first == 0 {
+			p.first = w
+		} else {
+			v.phraseWords = append(v.phraseWords, w)
+		}
 		return w
 	}
-	for part := range strings.SplitSeq(phrase, "_") {
-		if isAlphanumeric(part[0]) {
-			v.english[part] = known(v.english[part])
-			continue
-		}
-		for _, r := range part {
-			v.han[r-lexical.FirstHan] = known(v.han[r-lexical.FirstHan])
+	for part := ""; spelling != ""; {
+		if part, spelling, _ = strings.Cut(spelling, "_"); !isAlphanumeric(part[0]) {
+			for _, r := range part {
+				v.han[r-lexical.FirstHan] = add(v.han[r-lexical.FirstHan])
+			}
+		} else if known := v.english[part]; add(known) != known {
+			v.english[part] = v.size
 		}
 	}
-	return words
+	p.to = uint16(len(v.phraseWords))
+	return p
 }
 
-// expand returns the phrases that a spelling such as need(s)_to stands for.
-func (v *vocabulary) expand(spelling string) [][]word {
+// expand appends the phrases that a spelling such as need(s)_to stands for.
+func (v *vocabulary) expand(list []phrase, spelling string) []phrase {
 	before, rest, found := strings.Cut(spelling, "(")
 	if !found {
-		return [][]word{v.number(spelling)}
+		return append(list, v.number(spelling))
 	}
 	optional, after, _ := strings.Cut(rest, ")")
-	return append(v.expand(before+after), v.expand(before+optional+after)...)
+	return v.expand(v.expand(list, before+after), before+optional+after)
 }
 
 // statements yields the fields of each line of a data file. An indented line
-// continues the one above, and # starts a comment.
+// continues the one above, and # starts a comment. The yielded list is reused.
 func statements(source string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
-		for line := range strings.Lines(strings.ReplaceAll(source, "\n  ", " ")) {
-			if fields := strings.Fields(line); len(fields) > 0 && fields[0] != "#" && !yield(fields) {
-				return
+		var fields []string
+		for line := range strings.Lines(source) {
+			if !strings.HasPrefix(line, "  ") {
+				if len(fields) > 0 && fields[0] != "#" && !yield(fields) {
+					return
+				}
+				fields = fields[:0]
 			}
+			fields = slices.AppendSeq(fields, strings.FieldsSeq(line))
+		}
+		if len(fields) > 0 && fields[0] != "#" {
+			yield(fields)
 		}
 	}
 }
