@@ -63,7 +63,8 @@ export class Model {
   #server = createServer((request, response) =>
     this.#answer(request, response).catch((error) => {
       this.failure ??= error
-      response.writeHead(400).end('{"error":{"message":"the script failed"}}')
+      response.statusCode = 400
+      response.end('{"error":{"message":"the script failed"}}')
     }),
   )
 
@@ -97,11 +98,14 @@ export class Model {
     const dialect = pathname.endsWith('/chat/completions') ? chat : anthropic
     const seen = new Request(body, dialect)
     let step = this.#nextStep(seen)
+    response.setHeader('content-type', 'text/event-stream')
+    // A host that hears nothing for five minutes sends its request again, and a trial's player may take longer.
+    const heartbeat = setInterval(() => response.write(': thinking\n\n'), 60_000)
+    response.on('close', () => clearInterval(heartbeat))
     if (typeof step === 'function') step = await step(seen)
     const parts = [step ?? 'done'].flat()
     const text = parts.filter((part) => typeof part === 'string').join('')
     const calls = parts.filter((part) => typeof part !== 'string').map((part) => this.#make(part))
-    response.writeHead(200, { 'content-type': 'text/event-stream' })
     response.end(dialect.stream(text, calls, this.inputTokens))
     seen.answeredAt = performance.now()
   }

@@ -11,6 +11,7 @@ After this same command:
   reply   takes your reply on standard input, as JSON, and shows the next request:
           {"text": "what you say", "calls": [{"name": "read", "args": {"file_path": "a.py"}}]}
 The calls of one reply are one step. A reply with no calls is your answer to the user, and ends the turn.
+The user sees only what you send in this way.
 `
 
 /** Nobody plays the other agents or the user, and the trial has no network. */
