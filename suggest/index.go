@@ -23,6 +23,8 @@ type indexed struct {
 	// document holds the name and the description together, and name the name's own words.
 	document lexical.Document
 	name     []lexical.Term
+	// denied holds the terms that the description uses only to say what the skill is not for.
+	denied map[lexical.Term]bool
 }
 
 type cacheKey struct {
@@ -46,22 +48,30 @@ func index(scanner *lexical.Scanner, skill Skill, translated bool) indexed {
 	}
 	name := scanner.Terms(skill.Name)
 	document := lexical.NewDocument(name)
-	addText := func(text string, weight float64) {
-		for _, term := range scanner.Terms(text) {
-			document.Add(term, weight/(1+float64(document.Length)/halfWeightAt))
-		}
+	denied := map[lexical.Term]bool{}
+	add := func(term lexical.Term, weight float64) {
+		document.Add(term, weight/(1+float64(document.Length)/halfWeightAt))
 	}
 	for sentence := range strings.Lines(descriptionEnds().Replace(skill.Description)) {
 		purpose, referral := splitReferral(sentence)
-		addText(purpose, openingWeight)
-		addText(referral, openingWeight*referralWeight)
+		for _, term := range scanner.Terms(purpose) {
+			delete(denied, term)
+			add(term, openingWeight)
+		}
+		for _, term := range scanner.Terms(referral) {
+			if !document.Has(term) {
+				denied[term] = true
+			}
+			add(term, openingWeight*referralWeight)
+		}
 	}
 	if translated {
 		translate(scanner, lexical.Glosses(skill.Name+"\n"+skill.Description), document.Add)
 	}
 	name = slices.DeleteFunc(name, func(term lexical.Term) bool { return term.Kind() == lexical.Pair || term.Kind() == lexical.Name })
-	cache().Add(key, indexed{document, name})
-	return indexed{document, name}
+	entry := indexed{document, name, denied}
+	cache().Add(key, entry)
+	return entry
 }
 
 // descriptionEnds puts each sentence of a description on a line of its own.

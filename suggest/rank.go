@@ -5,7 +5,9 @@ package suggest
 // which compete with those of the other skills and with fixed odds that none fits.
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"dsh-jev-sidecar/internal/lexical"
 	"dsh-jev-sidecar/internal/scores"
@@ -15,9 +17,7 @@ import (
 const (
 	matchScale, matchPower = 2, 6
 	namePower              = 1.8
-	noneOdds               = 80
-	// rivalWeight multiplies the odds of every skill but the best. Most wrong hints name a close relative of the right skill.
-	rivalWeight = 1.5
+	noneOdds               = 60
 )
 
 // rank orders skills from best to worst for goal, and makes its own choice. The
@@ -25,11 +25,11 @@ const (
 func rank(goal string, skills []Skill) (ranked []Skill, best Result) {
 	var scanner lexical.Scanner
 	queries, chinese := queriesOf(&scanner, goal)
-	documents, names := make([]lexical.Document, len(skills)), make([][]lexical.Term, len(skills))
+	documents, entries := make([]lexical.Document, len(skills)), make([]indexed, len(skills))
 	namesWith := map[lexical.Term]int{}
 	for i, skill := range skills {
 		entry := index(&scanner, skill, !chinese)
-		documents[i], names[i] = entry.document, entry.name
+		documents[i], entries[i] = entry.document, entry
 		for _, term := range entry.name {
 			namesWith[term]++
 		}
@@ -43,9 +43,12 @@ func rank(goal string, skills []Skill) (ranked []Skill, best Result) {
 		rarity := func(term lexical.Term) float64 {
 			return lexical.Rarity(max(skillsWith[term], namesWith[term]), len(skills)) / rarest
 		}
+		used := slices.Sorted(maps.Keys(skillsWith))
 		for i := range skills {
 			if bm25[i] > 0 {
-				matches[i], named[i] = max(matches[i], bm25[i]/rarest/q.length), max(named[i], q.namedShare(names[i], rarity))
+				// BM25 all but ignores the words that many skills share, though they show that the request is in their field.
+				match := (bm25[i]/rarest + q.covered(used, &entries[i])) / 2 / q.length
+				matches[i], named[i] = max(matches[i], match), max(named[i], q.namedShare(entries[i].name, rarity))
 			}
 		}
 	}
@@ -64,8 +67,18 @@ func rank(goal string, skills []Skill) (ranked []Skill, best Result) {
 	if top < noneOdds {
 		return ranked, Result{Reason: NoneFits}
 	}
-	rest := noneOdds + rivalWeight*(total-top)
+	rest := noneOdds + total - top
 	return ranked, Result{Skill: ranked[0].Name, Confidence: max(0, math.Round(100*(top-rest)/(top+rest))/100)}
+}
+
+// covered adds up the query's weights of those terms that say what a skill is for.
+func (q query) covered(terms []lexical.Term, skill *indexed) (sum float64) {
+	for _, term := range terms {
+		if skill.document.Has(term) && !skill.denied[term] {
+			sum += q.weights[term]
+		}
+	}
+	return sum
 }
 
 // namedShare returns how much of a skill's name the query holds, with the rarer words counting for more.

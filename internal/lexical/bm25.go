@@ -59,14 +59,26 @@ func (d *Document) Add(term Term, weight float64) {
 	d.Length++
 }
 
+// Has reports whether the document uses a term.
+func (d *Document) Has(term Term) bool {
+	_, has := d.places[term]
+	return has
+}
+
 // BM25 scores each document. It also returns how many of them have each term of the query, which is what makes a term rare.
 func BM25(query Query, documents []Document) (scores []float64, documentsWith map[Term]int) {
 	shared, meanLength := make([][]termCount, len(documents)), 0.0
 	scores, documentsWith = make([]float64, len(documents)), map[Term]int{}
+	// Most terms of a document are not in the query, and a table of low bits says so faster than a map.
+	const slots = 1 << 12
+	var mayHold [slots]bool
+	for term := range query {
+		mayHold[term%slots] = true
+	}
 	for i, document := range documents {
 		meanLength += float64(document.Length) / float64(len(documents))
 		for _, count := range document.counts {
-			if query[count.term] > 0 {
+			if mayHold[count.term%slots] && query[count.term] > 0 {
 				shared[i] = append(shared[i], count)
 				documentsWith[count.term]++
 			}
