@@ -27,6 +27,7 @@ test('an answer is judged by the lines that it cites, where they are now', () =>
     ['Three: limit.py:6 `return n < LIMIT`', true, 0],
     ['Three: `limit.py:5-6` — `def allowed(n): … n < LIMIT`', true, 0],
     ['Three: [limit.py:6](<limit.py#L6>) `return n < LIMIT`', true, 0],
+    ['3, not `a[`: [limit.py:6](<limit.py#L6>) `return n < LIMIT`', true, 0],
     ['Three: limit.py:4 `return n < LIMIT`', false, 1],
     ['Three: limit.py:3 `LIMIT = 3` and limit.py:60', false, 1],
     ['See limit.py:6 `return n < LIMIT`', false, 0],

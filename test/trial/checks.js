@@ -28,7 +28,7 @@ export async function checkChange({ check }, workspace, clone) {
 }
 
 /** dsh asks the model to write a place as a link, such as [a.py:3](src/a.py#L3). */
-const link = /\[[^\]]*\]\(<?([^)#>]+)#L(\d+)(?:-L(\d+))?>?\)/g
+const link = /\[[^[\]]*\]\(<?([^)#>]+)#L(\d+)(?:-L(\d+))?>?\)/g
 const citation = /(`?)([\w./-]+\.\w+):(\d+)(?:[-–](\d+))?\1[*)）]*[ :：—–|-]*(?:(`+)(.+?)\5(?!`))?/g
 const squeeze = (text) => text.replace(/\s+/g, '')
 
