@@ -6,7 +6,9 @@ package prune
 import (
 	"math"
 	"slices"
+	"strings"
 
+	"dsh-jev-sidecar/prune/internal/extent"
 	"dsh-jev-sidecar/prune/internal/segment"
 )
 
@@ -19,19 +21,52 @@ const (
 	maxRegrets = 3
 )
 
-// doubt says how unlikely a block must be before the budget leaves no room for it. A block gets room if its density
-// is at least doubt times the square root of the ranking's peak. In a flat ranking both are 1, so every block does.
-var doubt = [segment.Kinds]float64{segment.Code: 0.075, segment.Prose: 0.075, segment.Hits: 0.07}
+// A price is the share of the needed lines that we would give up to be rid of a whole text, so a block is kept if its density
+// is above the price. The ranker is too sure of itself about reports, whose fixes reach further than their words do.
+// It was fitted on changes to code and on questions about articles, so it is not sure enough about a look-up in anything but an article.
+const reportPrice, requestPrice, lookUpPrice = 0.1, 0.2, 0.45
 
-// wantedBytes returns the size of an output that holds the floors and every block that may well be needed.
-func (c *chooser) wantedBytes() int {
-	peak, wanted := c.peak(), slices.Clone(c.floor)
-	for i := range wanted {
-		wanted[i] = wanted[i] || c.density(i) >= doubt[c.doc.Kind]*math.Sqrt(peak)
+func (p *Plan) price() float64 {
+	const briefBytes = 160
+	switch {
+	case len(p.input.Task) > briefBytes || strings.Contains(p.input.Task, "\n"):
+		return reportPrice
+	case (p.doc.Kind != segment.Prose || p.toFollow || p.records && p.namesOneRecord()) && extent.IsLookUp(p.input.Task):
+		return lookUpPrice
 	}
-	// When one place stands out and all the rest is equally unlikely, all the rest could pass that test, so the peak also sets a cap.
-	most := c.scale() * math.Pow(2/peak, 0.25)
-	return max(min(c.size(wanted), int(most)), c.size(c.floor))
+	return requestPrice
+}
+
+// wantedBytes returns the size of an output that holds the floors and every block that is worth its price.
+// If that saves too little, the smallest cut that is allowed is still made where it hides next to nothing that is likely.
+func (p *Plan) wantedBytes(c *chooser) int {
+	const premium = 1.5
+	price, most := p.price(), int(maxShare*float64(len(p.input.Text)))
+	size := c.size(c.worthKeeping(price / c.scale()))
+	// When one place stands out and all the rest is equally unlikely, all the rest could be worth its price. So the peak
+	// also sets a cap, except for a report, whose fix is often not at the peak.
+	if price > reportPrice || p.doc.Kind == segment.Prose {
+		size = max(min(size, int(c.scale()*math.Pow(2/c.peak(), 0.25))), c.size(c.floor))
+	}
+	if size > most && c.size(c.hidingUpTo(premium*price*(1-maxShare))) <= most && p.needIsLocal(clearLocalOdds) {
+		return most
+	}
+	return size
+}
+
+// hidingUpTo returns the blocks that are left when the least likely are hidden, until their shares add up to this much.
+func (c *chooser) hidingUpTo(share float64) []bool {
+	kept := slices.Repeat([]bool{true}, len(c.shares))
+	for _, b := range slices.Backward(c.order) {
+		if c.floor[b] {
+			continue
+		}
+		if share -= c.shares[b]; share < 0 {
+			break
+		}
+		kept[b] = false
+	}
+	return kept
 }
 
 // scale returns the size of which the output is a share. That is the input's, up to hugeBytes. What lies
@@ -100,8 +135,10 @@ func (p *Plan) minBytes() int {
 func (p *Plan) budget(c *chooser) (bytes int, tight bool) {
 	total := len(p.input.Text)
 	if bytes, tight = int(p.options.Keep*float64(total)), p.options.Keep > 0; !tight {
-		if bytes = c.wantedBytes(); p.risk > 0 {
-			bytes = c.size(c.withinAllowance(p.risk))
+		if p.risk > 0 {
+			bytes = c.size(c.hidingUpTo(riskAllowance / p.risk))
+		} else {
+			bytes = p.wantedBytes(c)
 		}
 		bytes = max(bytes, p.minBytes())
 		bytes += (total - bytes) * min(p.options.Regrets, maxRegrets) / maxRegrets

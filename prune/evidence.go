@@ -20,24 +20,29 @@ import (
 )
 
 const (
-	// minLocalOdds is what a cut needs.
-	minLocalOdds = 0.4
+	// minLocalOdds is what a cut needs. One that saves little needs clearLocalOdds, since it does the same harm if the need is not local.
+	minLocalOdds, clearLocalOdds = 0.4, 1.5
 	// A request for the whole text that mentions one subject by the way has about plainFocus. Each unit more is worth focusOdds.
 	// A symptom is often told in other words than the code has, so a focus under minFocus says no more than that one.
-	plainFocus, minFocus, focusOdds = 0.3, 0.15, 7
+	// A question has no such excuse. Above maxFocus a request is only short, and its few words meet by chance.
+	plainFocus, minFocus, maxFocus, focusOdds = 0.3, 0.15, 0.55, 7
 )
 
 // needIsLocal reports whether there is evidence enough that the request needs only some places in the text.
-func (p *Plan) needIsLocal() bool {
-	odds := extent.Local(p.input.Task) + p.shapeOdds() + p.conversationOdds()
+func (p *Plan) needIsLocal(minOdds float64) bool {
+	question := extent.IsQuestion(p.input.Task)
+	odds, leastFocus := extent.Local(p.input.Task)+p.shapeOdds(question)+p.conversationOdds(), minFocus
+	if question {
+		leastFocus /= 3
+	}
 	if p.options.overCeiling(p.input.Text) {
 		odds += 2 // The model cannot have it all in any case: the other choice is a blind cut.
 	}
 	// The words of a long request never meet in one place. Measuring is slow, so it is also left out where it cannot matter.
-	if p.signal && len(p.input.Task) <= extent.MaxShort && odds+focusOdds*(minFocus-plainFocus) < minLocalOdds {
-		odds += focusOdds * (max(p.focus(), minFocus) - plainFocus)
+	if p.signal && len(p.input.Task) <= extent.MaxShort && odds+focusOdds*(leastFocus-plainFocus) < minOdds {
+		odds += focusOdds * (min(max(p.focus(), leastFocus), maxFocus) - plainFocus)
 	}
-	return odds >= minLocalOdds
+	return odds >= minOdds
 }
 
 // conversationOdds returns what the way to this file says. A search may have led to some place in it, or the model may have
@@ -61,16 +66,19 @@ func (p *Plan) hintNamesDefinition() bool {
 }
 
 // shapeOdds returns what the sort of text says.
-func (p *Plan) shapeOdds() float64 {
-	question := extent.IsQuestion(p.input.Task)
-	switch toFollow := p.isToBeFollowed(); {
-	case toFollow && !question:
+func (p *Plan) shapeOdds(question bool) float64 {
+	switch {
+	case p.toFollow && !question:
 		return -5
 	case p.doc.Kind == segment.Hits && p.bringsNewName():
 		return -3
-	case p.isRecords():
-		return -1
-	case toFollow, p.doc.Kind == segment.Hits, p.doc.Kind == segment.Prose && !question:
+	case p.records && p.namesOneRecord():
+		return 0.5
+	case p.records:
+		return -2
+	case p.doc.Kind == segment.Hits && question && p.namesOneFile():
+		return 0.5
+	case p.toFollow, p.doc.Kind == segment.Hits, p.doc.Kind == segment.Prose && !question:
 		return -0.5
 	case p.doc.Kind == segment.Prose:
 		return 1 // An article states its counts and superlatives, so a question about one is answered in one place.
@@ -122,6 +130,25 @@ func (p *Plan) isRecords() bool {
 		}
 	}
 	return false
+}
+
+// namesOneRecord reports whether the request gives a key, such as an order's number, that a single line has.
+func (p *Plan) namesOneRecord() bool {
+	const shortestKey = 4
+	for _, token := range lexical.Tokens(p.input.Task[:min(len(p.input.Task), extent.MaxShort)]) {
+		if len(token) >= shortestKey && strings.ContainsAny(token, "0123456789") && strings.Count(p.input.Text, token) == 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// namesOneFile reports whether the request names just one of the files in which a search has hits.
+func (p *Plan) namesOneFile() bool {
+	names := pathPattern().FindAllString(p.input.Task[:min(len(p.input.Task), extent.MaxShort)], 2)
+	return len(names) == 1 && slices.ContainsFunc(p.doc.Scopes, func(file segment.Scope) bool {
+		return strings.HasSuffix("/"+slashed(file.Name), "/"+names[0])
+	})
 }
 
 // bringsNewName reports whether a short request has both the name that was searched for and one that no hit has, as a renaming does.

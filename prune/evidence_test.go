@@ -39,6 +39,20 @@ func TestOnlyALocalNeedIsCut(t *testing.T) {
 	}
 }
 
+func TestAKeyMakesTheNeedInATableLocal(t *testing.T) {
+	var table strings.Builder
+	for row := range 600 {
+		fmt.Fprintf(&table, "V%d,%s,%d,berth %d\n", 4000+row, []string{"moored", "under way", "in dock"}[row%3], 90+row*7%53, row%9)
+	}
+	input := Input{Tool: "read", Text: asRead("vessels.csv", table.String(), 1), Task: "Which berth has vessel V4321?"}
+	if cut := local(t, input, Options{}); cut.Skip != "" || !strings.Contains(cut.Text(""), "V4321,") || len(cut.Text("")) > table.Len()/2 {
+		t.Errorf("skip %q, and %d bytes of %d", cut.Skip, len(cut.Text("")), table.Len())
+	}
+	if input.Task = "Which berth has the vessel that is in dock?"; local(t, input, Options{}).Skip != WantsAll {
+		t.Error("a table was cut for a request that gives no key")
+	}
+}
+
 func finished(tool string, args toolcall.Arguments, text string) toolcall.Call {
 	call := toolcall.New(tool, args)
 	call.Text = &text

@@ -12,6 +12,7 @@ import (
 
 	"dsh-jev-sidecar/internal/lexical"
 	"dsh-jev-sidecar/prune/internal/extent"
+	"dsh-jev-sidecar/prune/internal/segment"
 )
 
 // subject is a word of the request, as the terms of which any one would stand for it in the text.
@@ -21,7 +22,11 @@ type subject []lexical.Term
 func (p *Plan) focus() (best float64) {
 	const places = 5
 	var scanner lexical.Scanner
-	subjects := subjectsOf(&scanner, withoutPaths(p.input.Task))
+	request := p.input.Task
+	if p.doc.Kind != segment.Hits { // In a search, the name of a file is a place like any other.
+		request = withoutPaths(request)
+	}
+	subjects := subjectsOf(&scanner, request)
 	// blocksWith[s] lists the blocks that hold subject s.
 	blocksWith, subjectsBy := make([][]int, len(subjects)), map[lexical.Term][]int{}
 	for s, terms := range subjects {

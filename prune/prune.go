@@ -75,6 +75,8 @@ type Plan struct {
 	// signal is false when the request says nothing about this text.
 	signal bool
 	layout *layout
+	// toFollow says that the text is a plan or a patch, and records that it is mostly one table.
+	toFollow, records bool
 	// found are the blocks to which a search has just led the model.
 	found []int
 	// risk is how many blocks an agent in the middle of its work is expected to use. Otherwise it is zero.
@@ -89,7 +91,7 @@ func Prepare(input Input, options Options) (*Plan, Skip) {
 	if skip != "" {
 		return nil, skip
 	}
-	if options.Keep == 0 && !p.needIsLocal() {
+	if options.Keep == 0 && !p.needIsLocal(minLocalOdds) {
 		return nil, WantsAll
 	}
 	if p.midWork() {
@@ -120,6 +122,7 @@ func ranked(input Input, options Options) (*Plan, Skip) {
 	shares, signal := rank.Rank(p.doc, rank.Request{Task: input.Task, Hint: input.Hint, Path: input.Path, Pattern: input.Pattern}, options.Model)
 	p.signal, p.layout = signal, newLayout(p.doc, options)
 	p.found = foundBlocks(p.doc, input.Earlier)
+	p.toFollow, p.records = p.isToBeFollowed(), p.isRecords()
 	p.discountInlineTests(shares)
 	p.local = p.newChooser(shares)
 	return p, ""

@@ -62,21 +62,6 @@ func (p *Plan) risks() (shares []float64, total float64) {
 	return shares, total
 }
 
-// withinAllowance returns the blocks that are left when the least likely are hidden, for as long as the allowance lasts.
-func (c *chooser) withinAllowance(risk float64) []bool {
-	kept, left := slices.Repeat([]bool{true}, len(c.shares)), riskAllowance
-	for _, b := range slices.Backward(c.order) {
-		if c.floor[b] {
-			continue
-		}
-		if left -= risk * c.shares[b]; left < 0 {
-			break
-		}
-		kept[b] = false
-	}
-	return kept
-}
-
 // stepBytes returns the least saving that is worth the risk of one more step, which sends the whole context again.
 // One cut in twenty needs that step, and a saving is had again at each of some twenty later ones.
 func (p *Plan) stepBytes() int {

@@ -42,6 +42,10 @@ func fitExtent(paths []string) (string, error) {
 	}
 	for _, c := range cases {
 		requests = append(requests, request{text: c.Request, local: true, weight: caseWeight})
+		// The first line of a long request is also weighed alone, in case it is an ask beside a paste.
+		if title, _, long := strings.Cut(c.Request, "\n"); long {
+			requests = append(requests, request{text: title, local: true, weight: caseWeight / 2})
+		}
 	}
 	if *folds > 0 {
 		return validateExtent(requests, *folds), nil

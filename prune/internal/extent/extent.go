@@ -41,7 +41,7 @@ func Local(request string) float64 {
 	}
 	// Length speaks for a pointed request, but not against a clear ask before or after the paste. An opening
 	// such as "Review this:" is no such ask, because it is about the paste and not about the text.
-	const clearAsk, longOdds = 4.2, 3
+	const clearAsk, longOdds = 3.5, 3
 	first, rest, _ := strings.Cut(request, "\n")
 	if first = strings.TrimSpace(first); strings.HasSuffix(first, ":") || strings.HasSuffix(first, "：") {
 		return weigh(rest) + longOdds
@@ -61,6 +61,15 @@ func weigh(request string) (odds float64) {
 func IsQuestion(request string) bool {
 	return strings.ContainsAny(ends(request), "?？吗呢") ||
 		slices.ContainsFunc(Features(request), func(feature string) bool { return lexical.Among("@ask @how @show", feature) })
+}
+
+// IsLookUp reports whether a short request asks for a fact. To say how or why something is so takes more of the text.
+func IsLookUp(request string) bool {
+	features := Features(request)
+	has := func(feature string) bool { return slices.Contains(features, feature) }
+	// In English, a "which" or a "when" further on is more often part of a statement.
+	asks := has("^ @ask") || has("@ask") && strings.ContainsFunc(request, lexical.IsHan)
+	return (asks || has("@show") || strings.ContainsAny(request, "?？吗")) && !has("@how")
 }
 
 // Features returns the names of a request's features, in order. A concept's name starts with @.
