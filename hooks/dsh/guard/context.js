@@ -1,6 +1,6 @@
 // What the model can see, read from dsh's live messages. It is worked out only when lines are at stake, so
 // an ordinary result costs nothing, and text that a compaction or a shelving took away no longer counts.
-import { outputKeys } from './lines.js'
+import { Output } from './output.js'
 import { stringsIn } from './typed.js'
 
 /** @import { Block, Message, Session } from '../harness.js' */
@@ -30,8 +30,8 @@ export class Context {
   #folds = new Map()
   /** The calls whose results have markers that we did not put there, such as a print of our manual. */
   #foreign = new Set()
-  /** The last answer of `visible`, for a call that changes many files. @type {{of: Message[], keys: string[][]} | undefined} */
-  #cached
+  /** The last answer of `visible`, which the next mostly only adds to. @type {{messages: Message[], output: Output} | undefined} */
+  #seen
 
   /** @param {Session} session */
   constructor(session) {
@@ -70,15 +70,19 @@ export class Context {
   visible(thisStep = false) {
     const live = this.#session.deriveMessages()
     const messages = thisStep ? live : live.slice(0, live.findLastIndex(({ role }) => role === 'assistant') + 1)
-    const { of, keys } = this.#cached ?? {}
-    if (keys && of?.length === messages.length && of.every((message, i) => message === messages[i])) return keys
-    const texts = messages.flatMap(({ content }) => [
-      ...textsOf(content).map((text) => this.#folds.get(text) ?? text),
-      ...content.flatMap(argumentsOf),
-    ])
-    // The word between two texts keeps a match from spreading out of one into the next.
-    this.#cached = { of: messages, keys: outputKeys(texts.join('\n(jev end of text)\n')) }
-    setImmediate(() => (this.#cached = undefined))
-    return this.#cached.keys
+    if (!this.#seen?.messages.every((message, i) => message === messages[i]))
+      this.#seen = { messages: [], output: new Output() }
+    const { output } = this.#seen
+    for (const { content } of messages.slice(this.#seen.messages.length)) {
+      for (const text of textsOf(content)) output.add(this.#folds.get(text) ?? text)
+      for (const text of content.flatMap(argumentsOf)) output.add(text)
+    }
+    this.#seen.messages = messages
+    return output
+  }
+
+  /** The index takes several times the memory of the text, so a conversation at rest does not keep it. */
+  endTurn() {
+    this.#seen = undefined
   }
 }

@@ -51,6 +51,8 @@ export class GuardedFile {
   #record
   /** @type {Seam[] | undefined} */
   #seams
+  /** The version that was last found on disk, and its hash. @type {[string, string] | undefined} */
+  #hashed
 
   /**
    * @param {CutRecord} record
@@ -81,7 +83,9 @@ export class GuardedFile {
   hasChanged() {
     const state = stateOf(this.path)
     this.inode = state?.inode ?? this.inode
-    return hash(state?.version ?? '') !== this.entry.version
+    const version = state?.version ?? ''
+    if (this.#hashed?.[0] !== version) this.#hashed = [version, hash(version)]
+    return this.#hashed[1] !== this.entry.version
   }
 
   /** @param {State} [state] */

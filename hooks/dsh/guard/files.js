@@ -1,6 +1,6 @@
 // The guarded files of one conversation: how a file comes to be guarded, and how each is kept level with the disk.
 import { GuardedFile, Snapshot } from './file.js'
-import { outputKeys } from './lines.js'
+import { Output } from './output.js'
 import { hash } from './record.js'
 import { Review } from './review.js'
 import { Search } from './search.js'
@@ -126,6 +126,6 @@ export class GuardedFiles {
   #takeCopy(file) {
     const now = Snapshot.read(file.path)
     if (!now || !file.hasChanged()) return file.advance(now, file.unseen)
-    file.advance(now, now.notShownIn(now.all, outputKeys(this.#around.context.results().join('\n'))))
+    file.advance(now, now.notShownIn(now.all, new Output(this.#around.context.results().join('\n'))))
   }
 }

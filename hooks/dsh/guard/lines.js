@@ -2,22 +2,21 @@
 // when a command prints them. Only letters and digits count, so a formatter leaves a line the same line.
 
 /** @import { Range } from '../protocol.js' */
+/** @import { Output } from './output.js' */
 
-/** What tools put before a file's line: a number, a path and a number, or a diff's sign. */
-const prefix = /^(?:\s*(?:Line )?\d+(?:[:|→-]|\s|$)|\S+?[:-]\d+[:-]|[-+<>])/
-
-/** @param {string} text */
-export const letters = (text) => text.replace(/[^\p{L}\p{N}]+/gu, '').toLowerCase()
+/** @type {(text: string) => string} The pattern that knows all of Unicode is several times slower. */
+export const letters = (text) =>
+  text.replace(/[\u0080-\uffff]/.test(text) ? /[^\p{L}\p{N}]+/gu : /[^A-Za-z\d]+/g, '').toLowerCase()
 
 /** @type {(line: string) => string} what identifies a line, which is nothing for a blank one */
 export const keyOf = (line) => letters(line) || line.replace(/\s+/g, '')
 
-/** @type {(text: string) => string[][]} for each line of some output, its key as it is and without a prefix */
-export const outputKeys = (text) => text.split('\n').map((line) => [keyOf(line), keyOf(line.replace(prefix, ''))])
-
 /** @type {(ranges: Range[]) => number[]} */
-export const numbersIn = (ranges) =>
-  ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, i) => first + i))
+export function numbersIn(ranges) {
+  const numbers = []
+  for (const [first, last] of ranges) for (let number = first; number <= last; number++) numbers.push(number)
+  return numbers
+}
 
 /** @param {Iterable<number>} numbers */
 export function rangesOf(numbers) {
@@ -75,6 +74,9 @@ export class Lines {
   /** @param {string} key */
   has = (key) => this.#index.places.has(key)
 
+  /** @param {string} key */
+  hasOnce = (key) => (this.#index.places.get(key) ?? -1) >= 0
+
   /** @param {number[]} numbers */
   notBlank = (numbers) => numbers.filter((number) => this.row(number).trim())
 
@@ -106,18 +108,17 @@ export class Lines {
 
   /**
    * Returns the numbers of the lines that some output shows.
-   * @param {string[][]} output as outputKeys gives it
+   * @param {Output} output
    */
   shownIn(output) {
-    if (output.every(([whole]) => !whole)) return []
-    const others = output.map(([whole, bare]) => (this.has(whole) ? whole : bare)).filter(Boolean)
-    return this.match(others).flatMap((place) => (place < 0 ? [] : [this.filled[place]]))
+    const others = output.around(this)
+    return others.length === 0 ? [] : this.match(others).flatMap((place) => (place < 0 ? [] : [this.filled[place]]))
   }
 
   /**
    * Takes shown lines from a list, and with them any blank lines that would be left on their own.
    * @param {number[]} numbers
-   * @param {string[][]} output
+   * @param {Output} output
    */
   notShownIn(numbers, output) {
     const left = rangesOf(without(numbers, this.shownIn(output)))

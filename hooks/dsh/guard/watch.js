@@ -8,7 +8,8 @@ import { Context, isCut } from './context.js'
 import { realPath } from './disk.js'
 import { Snapshot } from './file.js'
 import { GuardedFiles } from './files.js'
-import { numbersIn, outputKeys, without } from './lines.js'
+import { numbersIn, without } from './lines.js'
+import { Output } from './output.js'
 import { CutRecord } from './record.js'
 import { refusal } from './refusal.js'
 import { pathsNamed } from './search.js'
@@ -165,7 +166,7 @@ export class Watch {
    * @type {(exec: Exec, original: string, shown: string) => void}
    */
   #guardPrinted(exec, original, shown) {
-    const [printed, kept] = [outputKeys(original), outputKeys(shown)]
+    const [printed, kept] = [new Output(original), new Output(shown)]
     for (const path of pathsNamed(exec.arguments, this.workspace())) {
       const now = Snapshot.read(path)
       const hidden = now ? now.notShownIn(now.shownIn(printed), kept) : []
@@ -197,7 +198,7 @@ export class Watch {
         tool: hasGaps ? 'read' : 'shelved',
         credential: answers[i] || answers[i + paths.length],
       })
-      file.advance(now, now.notShownIn(now.all, outputKeys(keptText)))
+      file.advance(now, now.notShownIn(now.all, new Output(keptText)))
       this.justRead.delete(file)
       return [file]
     })
@@ -227,6 +228,7 @@ export class Watch {
     this.#look()
     for (const file of this.files.watched) file.restorable = false
     this.activity.endTurn()
+    this.context.endTurn()
     this.teller.endTurn()
   }
 
