@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
+	"sync"
 
 	"go.etcd.io/bbolt"
 )
@@ -23,6 +25,9 @@ const (
 	bucketFlag     = 1
 )
 
+// buffers spares a busy sidecar a new copy of the file at each write.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // checkPages walks the tree before bbolt does. One wrong bit in a length or a
 // child's id sends bbolt into a loop that exhausts memory, which no recover can
 // catch, and its own Tx.Check can fault on a goroutine of its own. Here the same
@@ -33,7 +38,10 @@ func checkPages(tx *bbolt.Tx, file io.ReaderAt) (err error) {
 			err = errDamaged
 		}
 	}()
-	w := walker{data: make([]byte, tx.Size()), pageSize: tx.DB().Info().PageSize, claimed: map[uint64]bool{0: true, 1: true}}
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], int(tx.Size()))
+	w := walker{data: span(*buffer, 0, int(tx.Size())), pageSize: tx.DB().Info().PageSize, claimed: map[uint64]bool{0: true, 1: true}}
 	if _, err := file.ReadAt(w.data, 0); errors.Is(err, io.EOF) {
 		return errDamaged
 	} else if err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/rs/zerolog"
@@ -22,6 +23,7 @@ func serveCommand(a *app) *cobra.Command {
 			// The end of input is the one way to stop, so the ledger is always written.
 			// Ctrl-C reaches us with dsh, which still has things to say.
 			signal.Ignore(syscall.SIGPIPE, os.Interrupt)
+			debug.SetGCPercent(50) // A long conversation is most of the heap, and it stays, so the usual doubling would be waste.
 			level, err := zerolog.ParseLevel(os.Getenv("DSH_JEV_LOG"))
 			if err != nil || level == zerolog.NoLevel {
 				level = zerolog.WarnLevel

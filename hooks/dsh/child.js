@@ -28,6 +28,9 @@ export class Child {
     this.#process = child
     this.#client = new JSONRPCClient((message) => {
       if (!child.stdin?.writable) throw new Error('the sidecar has stopped')
+      // Each write wakes the sidecar, so messages that are sent together share one.
+      child.stdin.cork()
+      process.nextTick(() => child.stdin.uncork())
       child.stdin.write(JSON.stringify(message) + '\n')
     })
 

@@ -162,7 +162,7 @@ func (c *Conversation) see(e event.Event) (r *regret) {
 	case event.Result:
 		c.absent += c.shelf.shortenedBy[e.Call.ID]
 		call := e.Call
-		call.Text = &e.Text
+		call.Text = new(e.Text)
 		c.finished = append(c.finished, call)
 		if r = c.followCuts(e); r != nil {
 			c.meterRegret(ledger.Prune, r.callID, e.Call.ID)

@@ -106,8 +106,8 @@ func FixedCut(text string) string {
 	if utf8.RuneCountInString(text) <= threshold {
 		return text
 	}
-	runes := []rune(text)
-	return string(runes[:head]) + fixedCutMarker + string(runes[len(runes)-tail:])
+	start, end := []rune(text[:min(len(text), head*utf8.UTFMax)]), []rune(text[len(text)-tail*utf8.UTFMax:])
+	return string(start[:head]) + fixedCutMarker + string(end[len(end)-tail:])
 }
 
 const fixedCutMarker = "\n\n[... tool result middle pruned ...]\n\n"

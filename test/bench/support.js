@@ -34,10 +34,8 @@ export function inputs(kind, bytes, count) {
     if (/_test\.go$|testdata/.test(file)) continue
     text += readFileSync(file, 'utf8')
     if (Buffer.byteLength(text) < bytes) continue
-    text = Buffer.from(text)
-      .subarray(0, bytes)
-      .toString()
-      .replace(/[^\n]*$/, '')
+    text = String(Buffer.from(text).subarray(0, bytes))
+    text = text.slice(0, text.lastIndexOf('\n') + 1)
     const names = [...text.matchAll(topics)]
     if (names.length > 0 && found.push({ text, task: ask(names[names.length >> 1][1]) }) === count) break
     text = ''
