@@ -7,7 +7,6 @@ package toolcall
 import (
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -17,18 +16,12 @@ import (
 const stderrLine = "[stderr]"
 
 // ShowsOutput reports whether the call's result is what a command printed.
-func (c Call) ShowsOutput() bool { return c.IsShell() || c.Tool == "job_output" }
+func (c Call) ShowsOutput() bool { return c.IsShell() || c.Tool == jobOutput }
 
 // Output says what the command behind a call prints. The command of a job is looked for among the earlier calls.
 func (calls Calls) Output(c Call) shell.Output {
-	if c.IsShell() {
-		return c.Line("").Output()
-	}
-	id := c.Args().JobID
-	for _, start := range slices.Backward(calls) {
-		if start.IsShell() && start.Text != nil && strings.Contains(*start.Text+"]", "background job "+id+"]") {
-			return start.Line("").Output()
-		}
+	if commands := calls.behind(c); len(commands) > 0 {
+		return commands[len(commands)-1].Line("").Output()
 	}
 	return shell.Output{}
 }

@@ -256,7 +256,7 @@ func TestAFilesTextIsNeverReshaped(t *testing.T) {
 		}
 	}
 	a := newAgent(t)
-	a.bash("cat data.txt", "Started the job bash-12ab.")
+	a.bash("cat data.txt", "started background job bash-12ab")
 	plain := strings.NewReplacer("\x1b", "", "some/long/shared/folder/", "").Replace(text)
 	if a.call("job_output", args{JobID: "bash-12ab"}, text) != text || newAgent(t).call("mcp__fs__read", args{Path: "a"}, text) != text ||
 		strings.Contains(newAgent(t).bash("jq . package.json", plain), jsonNote) {

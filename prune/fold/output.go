@@ -1,10 +1,8 @@
 package fold
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"dsh-jev-sidecar/internal/toolcall"
 	"dsh-jev-sidecar/internal/toolcall/shell"
@@ -56,14 +54,11 @@ func isJSONFile(name string) bool {
 	return strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, "//")
 }
 
-var jobID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:bash|pwsh)-[0-9a-f]+\b`) })
-
 // noteJob remembers a command that prints a file and has gone on in the background.
 func (c *Context) noteJob(call toolcall.Call, text string) {
-	const footerBytes = 400
-	if footer := text[max(0, len(text)-footerBytes):]; call.IsShell() && strings.Contains(footer, call.Tool+"-") {
+	if job := call.JobIn(text); job != "" {
 		if _, prints := call.Line("").PrintedFiles(); prints {
-			c.fileJobs[jobID().FindString(footer)] = true
+			c.fileJobs[job] = true
 		}
 	}
 }
