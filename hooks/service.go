@@ -38,6 +38,8 @@ type setup struct {
 	offered []string
 	// since is when the backend's profile or its key last changed.
 	since time.Time
+	// disclosed is done before the first text leaves under these settings.
+	disclosed sync.Once
 }
 
 // sources returns where the settings come from. The card writes to the last.

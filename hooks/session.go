@@ -52,7 +52,8 @@ func (s *service) session(id string) *session {
 }
 
 func (s *service) client(setup *setup, backend string, notes *notebook, budget judge.Budget) *judge.Client {
-	return s.pool.Client(setup.given, backend, setup.keys, disclosing{budget, func() { notes.tellOfSending(setup.inForce) }})
+	tell := func() { setup.disclosed.Do(func() { notes.tellOfSending(setup.inForce) }) }
+	return s.pool.Client(setup.given, backend, setup.keys, disclosing{budget, tell})
 }
 
 func (c *session) events(messages []event.Message) (events []event.Event) {

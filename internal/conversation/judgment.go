@@ -61,14 +61,11 @@ func (c *Conversation) noticeCalls(kind event.Kind, events []event.Event) {
 			calls = append(calls, call)
 		}
 	}
-	if calls != nil {
-		c.notice(calls...)
-	}
-}
-
-func (c *Conversation) notice(calls ...toolcall.Call) {
-	if c.Settings.Backend != config.Local {
+	// The look that follows a result does for a call that cannot remove a file.
+	if slices.ContainsFunc(calls, func(call toolcall.Call) bool { return kind == event.Result || !call.OnlyReads() }) {
 		c.Judge(nil).Notice(c.Workspace, calls...)
+	} else if calls != nil {
+		c.Judge(nil).Learn(c.Workspace, calls...)
 	}
 }
 

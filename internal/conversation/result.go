@@ -91,9 +91,12 @@ func (c *Conversation) Decide(ctx context.Context, result Result) Decision {
 	if limit.Applies(result.Call) && !result.Filtered {
 		text, restored = toolcall.Calls(c.finished).Untruncate(result.Call, text)
 	}
-	finished := result.Call
-	finished.Text = &text
-	c.notice(finished)
+	if c.Settings.Backend != config.Local {
+		client, finished := c.Judge(nil), result.Call
+		finished.Text = &text
+		client.Learn(c.Workspace, finished)
+		defer client.Notice(c.Workspace) // Started any sooner, its look would hold up that of the judgment.
+	}
 	w := c.newWork(result.Call, text)
 	if w.stock = result.Text; restored { // dsh has cut it, even if all of it would fit under the cap.
 		w.subject.Ceiling = cmp.Or(w.subject.Ceiling, len(result.Text))

@@ -21,16 +21,23 @@ func (c *Client) In(roots ...string) *Client {
 	return c
 }
 
-// Notice learns what the calls reveal of credential files, and starts a look at the folders. Nobody waits for that look: it
-// is for a file that may be gone by the next judgment, and leaves that judgment less to do. A client that cannot send does nothing.
+// Notice learns from the calls, and starts a look at the folders. Nobody waits for that look: it is for a
+// file that may be gone by the next judgment, and leaves that judgment less to do. A client that cannot send does nothing.
 func (c *Client) Notice(workspace string, calls ...toolcall.Call) {
-	if c.In(workspace).Ready() != nil {
+	if c.In(workspace).Learn(workspace, calls...); c.Ready() == nil {
+		c.pool.credentials.Look(c.roots)
+	}
+}
+
+// Learn takes what the calls reveal of credential files. A client that is about to
+// mask needs no more: it has the folders looked at itself, and would wait for an earlier look too.
+func (c *Client) Learn(workspace string, calls ...toolcall.Call) {
+	if c.Ready() != nil {
 		return
 	}
 	for _, call := range calls {
 		c.pool.credentials.Learn(call, workspace)
 	}
-	c.pool.credentials.Look(c.roots)
 }
 
 // awaitValues returns why nothing may be sent, if the values are not known in time.

@@ -86,6 +86,9 @@ func (c Call) IsNarrowedRead() bool {
 // Overlaps reports whether dsh runs the call at the same time as others of its step.
 func (c Call) Overlaps() bool { return c.Tool == "read" || c.FromWeb() }
 
+// OnlyReads reports whether the call is of a tool that can change no file.
+func (c Call) OnlyReads() bool { return c.Overlaps() || c.Tool == "grep" || c.Tool == "glob" }
+
 // FromWeb reports whether the result is public text rather than the user's own.
 func (c Call) FromWeb() bool { return c.Tool == "web_fetch" || c.Tool == "web_search" }
 
