@@ -46,6 +46,7 @@ func (c *Conversation) Observe(events ...event.Event) {
 	for _, e := range events {
 		e, c.foreseen = c.complete(e), nil
 		observe(c.ways, e)
+		c.followOffer(e)
 		if regret := c.see(e); regret != nil {
 			c.chargeRegret(*regret, e)
 		}

@@ -102,6 +102,8 @@ type Conversation struct {
 	// By the id of its call, the work that was started early and the decisions that are yet to be observed.
 	anticipated map[string]*work
 	decided     map[string]*work
+	// offered is the suggestion whose hint is yet to be observed.
+	offered *offer
 	// unsent are the replacements that the host has not been given, and proposed those that have not been seen in the context.
 	unsent   []Replacement
 	proposed map[string]Change
@@ -134,5 +136,6 @@ func (c *Conversation) Close() {
 	for id := range c.decided {
 		c.Decline(id, "overruled")
 	}
+	c.settleOffer(false)
 	c.label(event.Event{})
 }

@@ -44,6 +44,7 @@ func (s *skills) see(e event.Event) {
 
 // BeginTurn is given what the turn is about to add to the context. Those events are observed later, like any others.
 func (c *Conversation) BeginTurn(ctx context.Context, coming []event.Event) Opening {
+	c.settleOffer(false)
 	c.budget.beginTurn()
 	requests, catalog, asked := c.requests, c.catalog, false
 	for _, e := range coming {
@@ -111,9 +112,37 @@ func (c *Conversation) enterSuggestion(result suggest.Result, started time.Time,
 	if result.Skill != "" || result.Receipt.Requests > 0 {
 		r.WaitMs = int(time.Since(started).Milliseconds()) + 1
 	}
-	c.record(func() ledger.Record {
-		r.NoticeTokens = tokens.Count(hint)
-		return r.WithReceipt(result.Receipt)
-	})
+	c.offered = &offer{hint, r.WithReceipt(result.Receipt)}
+	if hint == "" {
+		c.settleOffer(true)
+	}
 	return hint
+}
+
+// offer is a hint that the host has been given, and that has yet to be seen in the context.
+type offer struct {
+	hint   string
+	record ledger.Record
+}
+
+// settleOffer records the latest suggestion, if that is still to do. A host that had stopped waiting never shows the hint.
+func (c *Conversation) settleOffer(shown bool) {
+	o := c.offered
+	if c.offered = nil; o == nil {
+		return
+	}
+	if !shown {
+		o.hint, o.record.Outcome, o.record.Skip = "", "", string(judge.Timeout)
+	}
+	c.record(func() ledger.Record {
+		o.record.NoticeTokens = tokens.Count(o.hint)
+		return o.record
+	})
+}
+
+// followOffer is given the latest event of the context. The hint must come before the model's reply.
+func (c *Conversation) followOffer(e event.Event) {
+	if c.offered != nil && (e.Kind == event.Reply || e.Ours && e.Text == c.offered.hint) {
+		c.settleOffer(e.Ours)
+	}
 }
