@@ -64,7 +64,7 @@ export class Output {
     let next = 0
     for (const start of starts.sort((a, b) => a - b)) {
       if (start < next) continue
-      for (next = start; fits(next - 1); ) next--
+      for (next = start; fits(next - 1);) next--
       for (; fits(next); next++) if (keyAt(next)) keys.push(keyAt(next))
       keys.push(divider)
     }
