@@ -17,6 +17,7 @@ import (
 	"dsh-jev-sidecar/internal/config"
 	"dsh-jev-sidecar/internal/conversation/shorten"
 	"dsh-jev-sidecar/internal/toolcall"
+	"dsh-jev-sidecar/prune/internal/logs"
 )
 
 // commandResult is a command's result in dsh, under the default settings.
@@ -147,6 +148,25 @@ func TestAnUnrecognisedFailureKeepsItsTail(t *testing.T) {
 	text, _ := expandLog("~ <w> <w> <w> <w>\n", 200_000)
 	if change := pruneOutput(commandResult("./deploy", text+"[exit code: 3]")); !strings.Contains(change.Text, text[len(text)-13_000:]) {
 		t.Errorf("the last 13,000 bytes are not among the %d that are left", len(change.Text))
+	}
+}
+
+func TestALongFirstReportStaysWhateverTheNetworkSays(t *testing.T) {
+	var prefersTheEnd Network
+	for _, name := range logs.FeatureNames() {
+		prefersTheEnd.Features = append(prefersTheEnd.Features, FeatureWeights{Name: name, Direct: map[string]float32{"position": 100}[name]})
+	}
+	text, needed := expandLog(" $ pytest\n ======== FAILURES ========\n ________ test_first ________\n"+
+		"!150     <w> = add(<w>, <w>, carry=True)\n! KeyError: total", 0)
+	// The later failures are too many and too varied for the other floors.
+	words := strings.Fields("tide moon wave reef sand gull mast keel port helm")
+	for i := range 1000 {
+		text += fmt.Sprintf("________ test_%d ________\nKeyError: %s %s %s\n", i, words[i%10], words[i/10%10], words[i/100])
+	}
+	text += strings.Repeat("cleaning up\n", 1000)
+	got := ShortenOutput(commandResult("pytest", text+"[exit code: 1]"), &prefersTheEnd).Text
+	if !strings.Contains(got, strings.Join(needed, "\n")) {
+		t.Errorf("the first report is not whole in %d bytes", len(got))
 	}
 }
 

@@ -26,7 +26,7 @@ func (l *Log) Choose(budget Budget, network *rank.Network) []bool {
 	for _, isFloor := range floors {
 		c.keepAllOrNone(isFloor, budget.Most/2)
 	}
-	c.keepFirstFailures(min(c.size+budget.Most/8, budget.Most))
+	c.keepFirstFailures(min(c.size+budget.Most/3, budget.Most))
 	eventful := l.eventful()
 	for _, b := range scores.Descending(l.rank(cmp.Or(network, embedded()))) {
 		if eventful[b] || c.size < budget.Least {
