@@ -127,6 +127,21 @@ test("a credential file's values are masked wherever they turn up, and its setti
   assertNone(stderr + stored(dsh), dotenvValues)
 })
 
+test('a dump of bytes is withheld, whatever it holds', async (t) => {
+  const { judge, dsh } = await start(t)
+  dsh.write('deploy/eu/.env', dotenv)
+  const formats = ['-c', '-An -c', '-Ax -tx1z', '-x']
+  const { last } = await cite(
+    dsh,
+    formats.map((format) => [bash(`find deploy -type f -exec od ${format} {} +`), '$tool:bash']),
+  )
+  assert.match(last.results[0], /R {3}E {3}L/, "the model's own copy is unchanged")
+
+  const sent = await received(judge)
+  assert(sent.includes('[REDACTED:dump]'))
+  assert.doesNotMatch(sent, /(?:\w {3}){3}|(?: [\da-f]{2,4}){4}|RELAY/)
+})
+
 test('values that come, change or go during the conversation are known too', async (t) => {
   const { judge, dsh } = await start(t)
   dsh.write('old/.env', 'RELAY=deleted-heron-tea\n')

@@ -223,7 +223,8 @@ func hidesOnly(secrets []string, line, masked string) bool {
 	for _, secret := range secrets {
 		quoted = append(quoted, regexp.QuoteMeta(secret))
 	}
-	pattern := regexp.MustCompile(`\\\[REDACTED:[a-z\d-]+\\\]`).ReplaceAllLiteralString(regexp.QuoteMeta(masked), "(?:"+strings.Join(quoted, "|")+")")
+	quotedMarker := regexp.MustCompile(`\\\[REDACTED:[a-z\d-]+\\\]`)
+	pattern := quotedMarker.ReplaceAllLiteralString(regexp.QuoteMeta(masked), "(?:"+strings.Join(quoted, "|")+")")
 	return regexp.MustCompile("^" + pattern + "$").MatchString(line)
 }
 
