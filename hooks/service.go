@@ -66,7 +66,8 @@ type service struct {
 	sessions sync.Map // From its id to a *session.
 	reviews  reviews
 	// books holds the work of making records, which is done in order and off the way of any reply.
-	books rpc.Queue
+	books     rpc.Queue
+	rehearsal sync.Once
 }
 
 // Serve answers the entry until in ends. The settings hold until it sends its own.

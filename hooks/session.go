@@ -98,6 +98,7 @@ func (s *service) turn(ctx context.Context, request turnRequest) reply {
 	c := s.session(request.Session)
 	c.notes.tellOfSetup(s.setup.Load())
 	opening := c.BeginTurn(ctx, c.events(request.Messages))
+	s.rehearsal.Do(func() { s.books.Go(func() { conversation.Rehearse(context.Background()) }) }) // The model is about to think.
 	r := reply{Lang: opening.Lang, Notices: notices(opening.Hint, opening.Hint), Notes: c.notes.take(opening.Lang)}
 	if !c.Settings.Prune.Shadow {
 		r.Replacements, r.Files = opening.Replacements, opening.Files

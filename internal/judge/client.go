@@ -203,7 +203,8 @@ func (c *Client) Warm() {
 	go func() {
 		ctx, cancel := context.WithTimeout(c.pool.background, patience)
 		defer cancel()
-		c.masker.Text("") // Builds the masker's tables, which takes a few milliseconds once.
+		// The masker and the compressor each take a few milliseconds to build their tables, once.
+		compressed(c.profile.Compression, []byte(c.masker.SealText("key = token(password)").JSON()))
 		// Any reply has done the job.
 		_, _ = c.roundTrip(ctx, httpRequest{method: http.MethodHead, url: c.profile.modelsURL()})
 	}()
