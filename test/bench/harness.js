@@ -4,13 +4,14 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { fetchPage, Harness, read, scratch } from '../support/harness.js'
 import { startJudge } from '../support/judge.js'
 import { hiddenRanges } from '../support/samples.js'
-import { inputs, printTable, quantile, scoped } from './support.js'
+import { count, inputs, milliseconds, printTable, quantile, scoped } from './support.js'
 
 const samples = Number(process.env.BENCH_SAMPLES ?? 5)
 /** The model's first thought is long enough for a connection to open. */
 const thinkingMs = 1000
+// One read's ratio moves by 0.02 for each 10 ms of noise, so it is run more often.
 const workloads = [
-  { name: 'One read', kind: 'code', calls: 1 },
+  { name: 'One read', kind: 'code', calls: 1, repeats: 3 },
   { name: 'Six parallel reads', kind: 'code', calls: 6 },
   { name: 'Six parallel fetches', kind: 'english', calls: 6 },
 ]
@@ -44,10 +45,11 @@ async function turn(t, variant, { kind }, texts) {
 
 const rows = []
 for (const workload of workloads) {
-  const { name, kind, calls } = workload
+  const { name, kind, calls, repeats = 1 } = workload
   const texts = inputs(kind, 18_000, samples * calls)
   const runs = { none: [], 'stand-in': [], ours: [] }
-  for (let i = 0; i < samples; i++) {
+  for (let run = 0; run < samples * repeats; run++) {
+    const i = run % samples
     for (const variant in runs) {
       runs[variant].push(await scoped((t) => turn(t, variant, workload, texts.slice(i * calls, (i + 1) * calls))))
     }
@@ -57,17 +59,17 @@ for (const workload of workloads) {
       runs[variant].map(({ ms }) => ms),
       0.5,
     )
-  const total = (variant, field) => runs[variant].reduce((sum, run) => sum + run[field], 0)
+  const total = (variant, field) => Math.round(runs[variant].reduce((sum, run) => sum + run[field], 0) / repeats)
   const [theirs, ours] = ['stand-in', 'ours'].map((variant) => median(variant) - median('none'))
   const tokens = total('ours', 'tokens') / total('stand-in', 'tokens')
   const cut = `${total('ours', 'cuts')} of ${samples * calls}`
   rows.push([
     name,
-    `${theirs.toFixed()} ms`,
-    `${ours.toFixed()} ms`,
+    milliseconds(theirs),
+    milliseconds(ours),
     (ours / theirs).toFixed(2),
-    total('stand-in', 'tokens'),
-    total('ours', 'tokens'),
+    count(total('stand-in', 'tokens')),
+    count(total('ours', 'tokens')),
     tokens.toFixed(2),
     cut,
   ])

@@ -151,6 +151,10 @@ await scoped(async (t) => {
     await begin(dsh, task)
     return async () => isCut(await dsh.read('file.go', text))
   })
+  await measure('`jev_gate` in dsh after many reads', 'files', [30, 300], thrice, async (_, count) => {
+    await readMany(dsh, count)
+    return () => dsh.use('jev_gate', { request: 'Read it.', claims: ['It can fail.'], evidence: '$tool:read' })
+  })
   await begin(dsh, 'Hello.')
   await tools('in dsh', (name, args) => dsh.use(name, args))
 
