@@ -3,8 +3,10 @@ package prune
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,6 +101,23 @@ func TestAnAgentInMidWorkLosesLess(t *testing.T) {
 	later := reading(t, "/w", "a.go", source(60), finished("bash", toolcall.Arguments{Command: "grep -n fog a.go"}, hit)).Text
 	if first == "" || len(later) <= len(first) || !strings.Contains(later, needle) {
 		t.Errorf("%d bytes at first, and %d later", len(first), len(later))
+	}
+}
+
+func TestALookUpIsCutAsFarAfterOtherCalls(t *testing.T) {
+	input := Input{Tool: "read", Text: asRead("a.go", source(60), 1), Task: "Where does the lighthouse beacon flicker in fog?"}
+	first := local(t, input, Options{InHarness: true})
+	input.Earlier = []toolcall.Call{finished("glob", toolcall.Arguments{Pattern: "*.go"}, "a.go")}
+	if later := local(t, input, Options{InHarness: true}); first.Skip != "" || later.Text("") != first.Text("") {
+		t.Errorf("%d bytes at first, and %d later", len(first.Text("")), len(later.Text("")))
+	}
+}
+
+func TestEveryFeatureOfRiskHasAWeight(t *testing.T) {
+	plan, _ := ranked(Input{Tool: "read", Text: asRead("a.go", source(60), 1), Task: question}, Options{})
+	features, weights := slices.Sorted(maps.Keys(plan.riskFeatures())), slices.Sorted(maps.Keys(embeddedRiskWeights()))
+	if !slices.Equal(features, weights) {
+		t.Errorf("the features are %q, but the weights are for %q", features, weights)
 	}
 }
 

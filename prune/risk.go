@@ -21,13 +21,16 @@ import (
 	"dsh-jev-sidecar/prune/internal/segment"
 )
 
-// riskAllowance is the most that the risks of a cut's hidden blocks may add up to.
-const riskAllowance = 0.05
+// riskAllowance is the most that the risks of a cut's hidden blocks may add up to. It is set by
+// cross-validation, so that under one cut in twenty hides a line that is later edited or quoted.
+const riskAllowance = 0.035
 
 // midWork reports whether the text is code that an agent reads on its way through some larger piece of work.
+// A clear question of fact has one answer, whatever calls led to the file.
 func (p *Plan) midWork() bool {
 	return p.options.InHarness && p.doc.Kind == segment.Code && p.signal && !p.mustCut() &&
-		(len(p.input.Earlier) > 0 || len(p.input.Task) > extent.MaxShort)
+		(len(p.input.Earlier) > 0 || len(p.input.Task) > extent.MaxShort) &&
+		(p.price() != lookUpPrice || !p.needIsLocal(clearLocalOdds))
 }
 
 // RiskWeights give each feature's part in the logarithm of a block's risk.

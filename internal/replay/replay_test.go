@@ -83,7 +83,7 @@ func skips(summary Summary) map[string]int {
 func TestAnEditOfAHiddenLineIsOneMissInEveryFormat(t *testing.T) {
 	for format := range latestFormat + 1 {
 		got := reading(format).say("I will drop `"+gauge(80)+"` now.").edit("harbour.go", gauge(80)).run(t, local)
-		if got.Saving.Cuts != 1 || got.Edits.Ours != ledger.NewRate(1, 1) || got.Quotations.Ours.Of != 0 || got.Saving.NetTokens > 0 {
+		if got.MissedCuts != ledger.NewRate(1, 1) || got.Edits.Ours != ledger.NewRate(1, 1) || got.Quotations.Ours.Of != 0 || got.Saving.NetTokens > 0 {
 			t.Errorf("format %d: %+v", format, got)
 		}
 	}

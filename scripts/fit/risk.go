@@ -130,7 +130,7 @@ func centre(values []float64) (mean, variance float64) {
 
 // validateRisk replays each project with weights that never saw it, at the shipped allowance of risk and at some multiples of it.
 func validateRisk(projects []history, folds int) (string, error) {
-	multiples := []float64{0.5, 0.7, 1, 1.4, 2}
+	multiples := []float64{0.75, 1, 1.25, 1.5, 2, 3}
 	rows := make([]struct{ cuts, missed, saved, tokens int }, len(multiples))
 	for fold := range min(folds, len(projects)) {
 		var rest []history

@@ -68,8 +68,10 @@ func IsLookUp(request string) bool {
 	features := Features(request)
 	has := func(feature string) bool { return slices.Contains(features, feature) }
 	// In English, a "which" or a "when" further on is more often part of a statement.
-	asks := has("^ @ask") || has("@ask") && strings.ContainsFunc(request, lexical.IsHan)
-	return (asks || has("@show") || strings.ContainsAny(request, "?？吗")) && !has("@how")
+	asks := has("^ @ask") || has("@ask") && strings.ContainsFunc(request, lexical.IsHan) || has("@show")
+	// A job is often given as a question too: "can you fix it?"
+	wonders := strings.ContainsAny(request, "?？吗") && !slices.ContainsFunc([]string{"you", "we", "@change", "@fault"}, has)
+	return (asks || wonders) && !has("@how")
 }
 
 // Features returns the names of a request's features, in order. A concept's name starts with @.

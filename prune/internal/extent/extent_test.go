@@ -42,6 +42,17 @@ func TestAnAskBesideAPaste(t *testing.T) {
 	}
 }
 
+func TestALookUpAsksForAFact(t *testing.T) {
+	for request, want := range map[string]bool{
+		"what is the keel depth": true, "keel depth?": true, "吃水深度是多少": true,
+		"can you make the keel deeper?": false, "why is the keel so deep?": false, "A pilot who boards late is not logged": false,
+	} {
+		if IsLookUp(request) != want {
+			t.Errorf("%q: want %v", request, want)
+		}
+	}
+}
+
 func TestEveryPhraseIsShortEnoughToBeFound(t *testing.T) {
 	for phrase := range conceptsByPhrase() {
 		if len(strings.Fields(phrase)) > maxPhrase {
