@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -97,6 +98,19 @@ func TestAmong(t *testing.T) {
 	for word, want := range map[string]bool{"if": true, "elif": true, "else": true, "el": false, "lif": false, "": false} {
 		if Among("elif else if", word) != want {
 			t.Errorf("%q: want %v", word, want)
+		}
+	}
+}
+
+func TestAppendLowerEqualsToLower(t *testing.T) {
+	var ascii []byte
+	for c := range byte(utf8.RuneSelf) {
+		ascii = append(ascii, c)
+	}
+	text := string(ascii) + "High TIDE İÉ 潮汐 \xff AT SIX O'CLOCK"
+	for start := range len(text) {
+		if got, want := string(AppendLower(nil, text[start:])), strings.ToLower(text[start:]); got != want {
+			t.Fatalf("got %q, want %q", got, want)
 		}
 	}
 }

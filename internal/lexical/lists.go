@@ -1,6 +1,7 @@
 package lexical
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
@@ -41,15 +42,18 @@ func Among(list, word string) bool {
 // AppendLower appends a text in lower case. Unlike strings.ToLower, it is not slowed by one character outside ASCII.
 func AppendLower(to []byte, text string) []byte {
 	to = slices.Grow(to, len(text))
-	for _, r := range text {
-		switch {
-		case r >= utf8.RuneSelf:
-			to = utf8.AppendRune(to, unicode.ToLower(r))
-		case uint32(r-'A') <= 'Z'-'A':
-			to = append(to, byte(r)|0x20)
-		default:
-			to = append(to, byte(r))
+	for text != "" {
+		// Eight characters of ASCII go at once. Each sum sets a byte's top bit if the byte is past that letter.
+		const each, top = 0x0101010101010101, 0x8080808080808080
+		if len(text) >= 8 {
+			if eight := binary.LittleEndian.Uint64([]byte(text[:8])); eight&top == 0 {
+				capitals := (eight + (0x80-'A')*each) &^ (eight + (0x7f-'Z')*each) & top
+				to, text = binary.LittleEndian.AppendUint64(to, eight|capitals>>2), text[8:]
+				continue
+			}
 		}
+		r, size := utf8.DecodeRuneInString(text)
+		to, text = utf8.AppendRune(to, unicode.ToLower(r)), text[size:]
 	}
 	return to
 }
