@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -23,7 +24,10 @@ func serveCommand(a *app) *cobra.Command {
 			// The end of input is the one way to stop, so the ledger is always written.
 			// Ctrl-C reaches us with dsh, which still has things to say.
 			signal.Ignore(syscall.SIGPIPE, os.Interrupt)
-			debug.SetGCPercent(50) // A long conversation is most of the heap, and it stays, so the usual doubling would be waste.
+			// A long conversation is most of the heap, and it stays, so the usual doubling between collections would be waste.
+			// The ballast spares a small heap constant collections. It is never touched, and so takes up no memory.
+			debug.SetGCPercent(20)
+			defer runtime.KeepAlive(make([]byte, 24<<20))
 			level, err := zerolog.ParseLevel(os.Getenv("DSH_JEV_LOG"))
 			if err != nil || level == zerolog.NoLevel {
 				level = zerolog.WarnLevel
