@@ -12,11 +12,19 @@ import { count, jsonLines, milliseconds, printTable, quantile, scoped, sidecarUs
 const bytesPerToken = 4
 const [rounds, subagents, subagentTokens] = [5, 20, 50_000]
 
+/** Yields steps, each with the `request` that it serves. */
 function* endlessSteps() {
-  for (;;) for (const file of logFiles()) yield* stepsOf(file).map((step) => ({ ...step, compacted: false }))
+  for (let request = []; ;) {
+    for (const file of logFiles()) {
+      for (const step of stepsOf(file)) {
+        if (step.messages.length > 0) request = step.messages
+        yield { ...step, request, compacted: false }
+      }
+    }
+  }
 }
 
-/** Takes steps until they hold that many tokens. */
+/** Takes steps until they hold that many tokens. They begin with a request, without which nothing would be pruned. */
 function take(source, tokens) {
   const steps = []
   for (let bytes = 0; bytes < tokens * bytesPerToken;) {
@@ -24,7 +32,7 @@ function take(source, tokens) {
     const parts = [...messages.flatMap(({ content }) => content), ...blocks, ...calls]
     for (const { text = '', args = '' } of parts) bytes += text.length + JSON.stringify(args).length
   }
-  return steps
+  return steps.with(0, { ...steps[0], begins: true, messages: steps[0].request })
 }
 
 /** Nothing is shelved within a turn, so all of it stays in the context. */
@@ -65,7 +73,10 @@ await scoped(async (t) => {
   console.log(`\nIn 10 idle seconds the sidecar used ${sidecarUsage().cpuMs - cpuMs} ms of CPU.`)
 })
 
-/** Writes steps as a log, and returns the shortest of three times that `dsh-jev replay` takes over all the logs so written. */
+/**
+ * Returns the mean time that `dsh-jev replay` takes over a conversation, on one processor: with a process for
+ * each `alone`, and with all of them `together` in one, where they share its start and its counted words.
+ */
 async function replayMs(conversations) {
   const folder = scratch()
   for (const [n, steps] of conversations.entries()) {
@@ -86,17 +97,23 @@ async function replayMs(conversations) {
     writeFileSync(join(folder, `${n}.jsonl`), jsonLines(log))
   }
   const env = { HOME: folder, DSH_HOME: folder, GOMAXPROCS: '1' }
-  const once = () => timed(() => execFileSync(binary, ['replay', '--json', folder], { env }))
-  return Math.min(await once(), await once(), await once())
+  const once = (path) => timed(() => execFileSync(binary, ['replay', '--json', path], { env }))
+  const best = async (path) => Math.min(await once(path), await once(path))
+  let alone = 0
+  for (const n of conversations.keys()) alone += await best(join(folder, `${n}.jsonl`))
+  return { alone: alone / conversations.length, together: (await best(folder)) / conversations.length }
 }
 
-// The short conversations are the ten parts of the long one, so both sides have the same text.
+// The short conversations are the ten parts of a long one, so both sides have the same text.
 const rows = []
 for (const tokens of [10_000, 100_000]) {
   const source = endlessSteps()
   const long = Array.from({ length: 100_000 / tokens }, () => Array.from({ length: 10 }, () => take(source, tokens)))
   const [short, whole] = [await replayMs(long.flat()), await replayMs(long.map((parts) => parts.flat()))]
-  const each = [short / 10, whole].map((ms) => milliseconds(ms / long.length))
-  rows.push([`${count(tokens)} tokens`, ...each, `${((10 * whole) / short).toFixed(1)}×`])
+  const ratios = ['alone', 'together'].map((way) => `${(whole[way] / short[way]).toFixed(1)}×`)
+  rows.push([`${count(tokens)} tokens`, milliseconds(short.alone), milliseconds(whole.alone), ...ratios])
 }
-printTable(['`replay` of a conversation of', 'Time', 'Ten times as long', 'Ratio'], rows)
+printTable(
+  ['`replay` of a conversation of', 'Time', 'Ten times as long', 'Ratio', 'Ratio with one process for all'],
+  rows,
+)
