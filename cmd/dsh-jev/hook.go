@@ -4,13 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"dsh-jev-sidecar/hooks/claude"
 	"dsh-jev-sidecar/internal/judge"
-	"dsh-jev-sidecar/internal/textfile"
 	"dsh-jev-sidecar/internal/tools/ask"
 )
 
@@ -38,8 +36,7 @@ func hookCommand(a *app) *cobra.Command {
 
 func (a *app) answerHook(ctx context.Context, method hookMethod) (err error) {
 	defer ask.Recover(&err)
-	debug.SetGCPercent(800) // A process this short gains nothing from collecting its first few megabytes.
-	text, err := textfile.Read("-")
+	text, err := readSoleText("-")
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,6 @@ import (
 	"dsh-jev-sidecar/internal/conversation"
 	"dsh-jev-sidecar/internal/eval/pruneeval"
 	"dsh-jev-sidecar/internal/judge"
-	"dsh-jev-sidecar/internal/textfile"
 	"dsh-jev-sidecar/internal/tokens"
 	"dsh-jev-sidecar/prune"
 )
@@ -89,7 +88,7 @@ func (p *pruning) run(ctx context.Context, args []string) (err error) {
 	case args[0] != "-":
 		problem.Path = cmp.Or(problem.Path, args[0])
 	}
-	if problem.Text, err = textfile.Read(args[0]); err != nil {
+	if problem.Text, err = readSoleText(args[0]); err != nil {
 		return err
 	}
 	return p.runOne(ctx, problem, args[0])

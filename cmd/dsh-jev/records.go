@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 
 	"dsh-jev-sidecar/internal/textfile"
 )
@@ -23,4 +24,13 @@ func eachRecord[T any](a *app, args []string, handle func(T) error) error {
 		_ = bar.Add(1) // A bar that cannot be drawn is no reason to stop.
 	}
 	return nil
+}
+
+// readSoleText reads the one text that this process is for. If it is small, the process ends before collecting garbage could pay.
+func readSoleText(name string) (string, error) {
+	text, err := textfile.Read(name)
+	if len(text) < 256<<10 {
+		debug.SetGCPercent(800)
+	}
+	return text, err
 }

@@ -11,7 +11,6 @@ import (
 	"dsh-jev-sidecar/internal/config"
 	"dsh-jev-sidecar/internal/conversation"
 	"dsh-jev-sidecar/internal/judge"
-	"dsh-jev-sidecar/internal/textfile"
 	"dsh-jev-sidecar/internal/toolcall"
 	"dsh-jev-sidecar/screen"
 )
@@ -49,7 +48,7 @@ func screenCommand(a *app) *cobra.Command {
 			if len(args) == 0 {
 				return usagef("name a FILE, or - for standard input")
 			}
-			text, err := textfile.Read(args[0])
+			text, err := readSoleText(args[0])
 			if err != nil {
 				return err
 			}
