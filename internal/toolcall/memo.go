@@ -17,13 +17,20 @@ type memo struct {
 }
 
 // lazy is a value that is worked out on its first use. It takes far less memory than sync.OnceValue.
+// After a panic it is worked out again: an empty command line would pass for one that shows no credential file.
 type lazy[T any] struct {
-	once  sync.Once
+	mu    sync.Mutex
+	done  bool
 	value T
 }
 
 func (l *lazy[T]) get(work func() T) T {
-	l.once.Do(func() { l.value = work() })
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.done {
+		l.value = work()
+		l.done = true
+	}
 	return l.value
 }
 

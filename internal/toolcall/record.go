@@ -34,6 +34,7 @@ func (c Call) IsShell() bool { return c.Tool == "bash" || c.Tool == "pwsh" }
 func (c Call) IsTerminal() bool { return strings.HasPrefix(c.Tool, "terminal_") }
 
 // Line returns the command line of a shell call. The workspace is where it starts, unless the call says otherwise.
+// Callers must not change its commands.
 func (c Call) Line(workspace string) shell.Line {
 	parse := func() shell.Line {
 		args := c.Args()
