@@ -30,6 +30,7 @@ async function show(seat, page) {
   if (!pages[page - 1]) fail(`The pages of this request are 1 to ${pages.length}.`)
   console.log(pages[page - 1])
   if (pages.length > 1) console.log(`(That was page ${page} of ${pages.length}.)`)
+  if (page === pages.length) console.log('(Now send your calls, or your answer to the user, with `reply`.)')
   seat.put(`${request}-shown-${page}`)
 }
 
