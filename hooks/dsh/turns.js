@@ -21,13 +21,12 @@ export function followTurns(plugin, guard) {
       mirror.troubled = turn
       plugin.print(sidecar.sayTrouble(mirror.lang))
     }
-    await safely(async () => {
-      if (!reply?.replacements) return
-      if (!reply.files || (await guard.allowShelving(session, reply.files)))
-        replaceResults(ctx, session, reply.replacements)
-    })
+    const { replacements, files } = reply ?? {}
+    if (replacements && (await safely(() => guard.allowShelving(session, files ?? []))))
+      safely(() => replaceResults(ctx, session, replacements))
     // However much of that was done, the sidecar must go by what the model really has.
-    if (!reply || reply.replacements) mirror.resend(sidecar.child)
+    // Nothing is awaited before this, or the events of the replacements would have it all sent once more.
+    if (!reply || replacements) mirror.resend(sidecar.child)
     const notices = (reply?.notices ?? []).map((notice) => noticeMessage(session, notice))
     return { ...decision, messages: [...decision.messages, ...notices] }
   }
