@@ -82,7 +82,7 @@ func (o Options) overCeiling(text string) bool { return o.Ceiling > 0 && len(tex
 func (p *Plan) mustCut() bool { return p.options.Keep > 0 || p.options.overCeiling(p.input.Text) }
 
 func (p *Plan) saves(size int) bool {
-	return float64(size) <= maxShare*float64(len(p.input.Text)) && (p.risk == 0 || len(p.input.Text)-size >= p.stepBytes())
+	return float64(size) <= maxShare*float64(len(p.input.Text)) && (!p.options.InHarness || len(p.input.Text)-size >= p.stepBytes())
 }
 
 // choose sets the budget and fills it.
