@@ -11,9 +11,12 @@ import (
 const (
 	// In public conversations, a turn that begins is followed by about this many steps, and by more the longer it has gone on.
 	baseSteps, stepsPerStep, maxSteps = 40, 0.3, 200
-	stubTokens                        = 45
-	// Setting anything aside risks one more step, which sends the whole context again and fetches about this much.
-	refetchTokens = 2000
+	// A young conversation is trusted to last only so many times its steps so far. One that ends sooner never repays a shelving.
+	maxStepsPerStep = 1.75
+	stubTokens      = 45
+	// A model reads some of what was set aside again, at the full price. With a model in the loop that was about a quarter.
+	// It may also take one more step to do so, which sends the whole context again.
+	rereadShare, maxRereadTokens, stepTokens = 0.25, 8000, 500
 	// A broken cache may cost what has been saved so far, and maxLoss of what has been spent. More is risked only if quickSteps repay it.
 	maxLoss, quickSteps = 0.12, 20
 )
@@ -41,14 +44,15 @@ type prices struct {
 }
 
 func newPrices(in Input) prices {
-	p := prices{before: make([]int, len(in.Context)+1), cached: min(in.Cached, len(in.Context)), cachePrice: in.CachePrice, steps: baseSteps}
-	spent := 0.0
+	p := prices{before: make([]int, len(in.Context)+1), cached: min(in.Cached, len(in.Context)), cachePrice: in.CachePrice}
+	spent, taken := 0.0, 0.0
 	for i, e := range in.Context {
 		if p.before[i+1] = p.before[i] + estimate(e); e.Kind == event.Reply {
-			p.steps = min(maxSteps, p.steps+stepsPerStep)
+			taken++
 			spent += p.cachePrice * float64(p.before[i])
 		}
 	}
+	p.steps = min(maxStepsPerStep*taken, baseSteps+stepsPerStep*taken, maxSteps)
 	p.stake = max(0, in.Saved) + maxLoss*(spent+float64(p.total()))
 	return p
 }
@@ -67,7 +71,7 @@ func (p prices) gain(first, freed int) float64 {
 	if broken > max(p.stake, quickSteps*p.cachePrice*float64(freed)) {
 		return 0
 	}
-	risk := p.cachePrice*float64(p.total()-freed) + refetchTokens
+	risk := min(rereadShare*float64(freed), maxRereadTokens) + p.cachePrice*float64(p.total()-freed) + stepTokens
 	return p.steps*p.cachePrice*float64(freed) - broken - risk
 }
 

@@ -97,6 +97,7 @@ func TestItHappensOnlyWhenItPays(t *testing.T) {
 		want int
 	}{
 		"a short conversation":      {studied(request, topics[:1]...), 0},
+		"a young one":               {studied(request, topics[:3]...), 0},
 		"a long one":                {studied(request, topics...), 6},
 		"a dear cache to break":     {talkative(func(*Input) {}), 0},
 		"a cache that is broken":    {talkative(func(in *Input) { in.Cached = 0 }), 3},
