@@ -3,6 +3,7 @@ package conversation
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"dsh-jev-sidecar/i18n"
@@ -131,16 +132,25 @@ func (c *Conversation) leavingFiles(results []shelve.Result, after []event.Event
 			}
 		}
 	}
+	kept := make([][]string, len(files))
 	for _, e := range after {
 		if e.Kind != event.Result || shelve.IsStub(e.Text) {
 			continue
 		}
+		// One command can print many files, and many parts of each.
 		shown, _ := e.Call.Files()
+		text, given := "", map[int]bool{}
 		for _, path := range shown {
-			if n := index[toolcall.Resolve(c.Workspace, path)]; n > 0 {
-				files[n-1].KeptText += c.Unfolded(e.Call.ID, e.Text) + "\n"
+			if n := index[toolcall.Resolve(c.Workspace, path)]; n > 0 && !given[n] {
+				if text == "" {
+					text = c.Unfolded(e.Call.ID, e.Text) + "\n"
+				}
+				kept[n-1], given[n] = append(kept[n-1], text), true
 			}
 		}
+	}
+	for n := range files {
+		files[n].KeptText = strings.Join(kept[n], "")
 	}
 	return files
 }
