@@ -75,12 +75,19 @@ func (l *layout) gaps(v view) iter.Seq2[[2]int, []byte] {
 			for end < len(v.lines) && !v.lines[end] {
 				end++
 			}
-			if marker := l.markerFor(v, first, end); worthHiding(l.ink[end]-l.ink[first], len(marker)) && !yield([2]int{first, end}, marker) {
+			marker := l.markerFor(v, first, end)
+			if worthHiding(l.ink[end]-l.ink[first], len(marker)) && !l.isPinhole(first, end) && !yield([2]int{first, end}, marker) {
 				return
 			}
 			first = end
 		}
 	}
+}
+
+// isPinhole reports whether a gap would take one ordinary line out of some code. That saves a few tokens, and leaves the reader wondering.
+func (l *layout) isPinhole(first, end int) bool {
+	const longLineBytes = 300
+	return l.doc.Kind == segment.Code && end-first == 1 && l.bytes(first, end) < longLineBytes
 }
 
 // worthHiding wants a marker to save twice its own size. A long list of files is of use in itself, so it need save only half its size.
