@@ -128,7 +128,9 @@ test('a conversation in dsh and the replay of its log get the same decisions', a
       read('pkg/part0.go'),
       call('grep', { pattern: '^func |Weight|Note', path: 'pkg/part1.go' }),
     ])
-    await dsh.turn(session, 'go on', [read('pkg/part2.go'), read('pkg/part3.go')])
+    // A conversation of only a few steps is not shelved.
+    const idling = Array(30).fill(call('job_list', {}))
+    await dsh.turn(session, 'go on', [read('pkg/part2.go'), read('pkg/part3.go'), ...idling])
     const fetches = ['small', 'large'].map((size) => fetchPage(`https://almanac.test/${size}`))
     const { last } = await dsh.turn(session, pageTask, [fetches])
     await dsh.stop()
