@@ -65,8 +65,8 @@ test('secrets, credential files, paths and the assistant reach no request, no lo
 
   const { last, stderr } = await dsh.run(`${codeTask}. My token is ${token}`, [
     ['Assistant musing.', read('private-folder/tide.go')],
-    call('grep', { pattern: 'store', path: 'search', include: '{*.go,.env*}' }),
-    call('grep', { pattern: 'store', path: 'search', include: '*.go' }),
+    call('grep', { pattern: 'store|Tide|last row', path: 'search', include: '{*.go,.env*}' }),
+    call('grep', { pattern: 'store|Tide|last row', path: 'search', include: '*.go' }),
     [read('deploy/.env.staging'), read('innocent.txt')],
     fetchPage('https://private-host.test/private-path'),
   ])
