@@ -137,8 +137,8 @@ test('a conversation in dsh and the replay of its log get the same decisions', a
     return last.results
   }
   const stock = await converse()
+  dsh.config = { backend: 'local', shelve: { enabled: true } }
   const changes = await dsh.changes()
-  dsh.config = { backend: 'local' }
   const live = await converse()
   // The ids of the calls differ.
   const lines = (text) => text.replace(/call_\d+/g, '').split('\n')

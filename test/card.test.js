@@ -121,12 +121,13 @@ test('the card', async (t) => {
 
   await t.test('switches folding and shelving', async () => {
     await startFrom({ 'prune.enabled': false })
-    await sees('parts of files') // Shelving alone sends them.
-    await field('Fold repeated text').uncheck()
-    await field('Shelve earlier results').uncheck()
     await lacks('parts of files')
+    await field('Fold repeated text').uncheck()
+    await field('Shelve earlier results').check()
+    await sees('parts of files') // Shelving alone sends them.
     await save()
-    for (const section of ['fold', 'shelve']) assert.match(patchText(), new RegExp(`${section}:[\\s{]+enabled: false`))
+    assert.match(patchText(), /fold:[\s{]+enabled: false/)
+    assert.match(patchText(), /shelve:[\s{]+enabled: true/)
   })
 
   await t.test('saves nothing invalid, however quickly Enter follows', async () => {

@@ -23,7 +23,11 @@ const moduleOf = (topic, part) =>
 const filesOf = (topic) => [0, 1, 2].map((part) => `src/${topic}/part${part}-${topic}.js`)
 
 async function start(t, options = {}) {
-  const dsh = await Harness.create(t, { profile: 'web', config: { backend: 'local' }, ...options })
+  const dsh = await Harness.create(t, {
+    profile: 'web',
+    config: { backend: 'local', shelve: { enabled: true } },
+    ...options,
+  })
   for (const topic of topics) filesOf(topic).forEach((file, part) => dsh.write(file, moduleOf(topic, part)))
   await dsh.serve()
   return { dsh, session: await dsh.newSession() }
@@ -63,6 +67,13 @@ test('twelve turns and 300,000 tokens end at under half, and the cache holds bet
   assert(ends[0] < ends[1] / 2)
 })
 
+test('nothing is shelved unless the user asks for it', async (t) => {
+  const { dsh, session } = await start(t, { config: { backend: 'local' } })
+  let last
+  for (const topic of topics.slice(0, 5)) ({ last } = await study(dsh, session, topic))
+  assert.deepEqual([last.results.length, last.results.filter(isStub)], [15, []])
+})
+
 for (const version of ['0.2.1', 'rc.8']) {
   test(`on ${version}, what was set aside comes back after a restart, in a fork and with no temporary folder, and is guarded`, async (t) => {
     const { dsh, session } = await start(t, { version })
@@ -98,7 +109,10 @@ for (const version of ['0.2.1', 'rc.8']) {
 test("a judge is asked once, the gate still knows a failure, a warning stays, and the user's view has the originals", async (t) => {
   const judge = await startJudge(t)
   await judge.force('verified', 1, 0, 0)
-  const { dsh, session } = await start(t, { config: { ...judge.config, prune: { enabled: false } }, env: judge.env })
+  const { dsh, session } = await start(t, {
+    config: { ...judge.config, prune: { enabled: false }, shelve: { enabled: true } },
+    env: judge.env,
+  })
   dsh.write('test.sh', 'seq -f "ok %g of the checks" 900; exit 1\n')
   dsh.page('https://almanac.test/', page({ extra: [planted] }))
   await study(dsh, session, 'retries', [bash('sh test.sh'), fetchPage('https://almanac.test/')])

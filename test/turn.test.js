@@ -12,7 +12,7 @@ const moduleOf = (n) =>
   Array.from({ length: 900 }, (_, i) => `export const step${n}x${i} = (job) => handle(job, ${i})`).join('\n')
 
 test('a turn says what was done, and opens to what the model got beside the original', async (t) => {
-  const dsh = await Harness.create(t, { profile: 'web', config: { backend: 'local' } })
+  const dsh = await Harness.create(t, { profile: 'web', config: { backend: 'local', shelve: { enabled: true } } })
   dsh.write('tides.go', source)
   dsh.page('https://almanac.test/', page({ extra: [hostile] }))
   await dsh.serve()

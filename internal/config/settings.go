@@ -45,7 +45,7 @@ type Fold struct {
 
 // Shelve configures the setting aside of earlier turns' results.
 type Shelve struct {
-	Enabled    bool    `json:"enabled" default:"true" doc:"Shelve the results of earlier turns when that lowers the price."`
+	Enabled    bool    `json:"enabled" default:"false" doc:"Shelve the results of earlier turns. The context shrinks, but with a cheap cache the price can rise."`
 	CachePrice float64 `json:"cachePrice" default:"0.02" range:"0 1" doc:"What a cached token costs, as a share of an uncached one."`
 }
 

@@ -4,7 +4,7 @@ import { logFiles, Player, stepsOf } from './logs.js'
 import { count, milliseconds, printTable, quantile, scoped, sidecarUsage } from './support.js'
 
 await scoped(async (t) => {
-  const dsh = new FakeHarness(t, { backend: 'local' })
+  const dsh = new FakeHarness(t, { backend: 'local', shelve: { enabled: true } })
   const [player, files] = [new Player(dsh), logFiles()]
   for (const file of files) {
     dsh.newSession()

@@ -139,7 +139,7 @@ async function tools(where, use) {
 }
 
 await scoped(async (t) => {
-  const dsh = new FakeHarness(t, { backend: 'local' })
+  const dsh = new FakeHarness(t, { backend: 'local', shelve: { enabled: true } })
   for (const part of [shortening, advice, guard]) await part(dsh)
 })
 

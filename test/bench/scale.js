@@ -39,7 +39,7 @@ function take(source, tokens) {
 const asOneTurn = (steps) => steps.map((step, i) => ({ ...step, begins: i === 0 }))
 
 await scoped(async (t) => {
-  const dsh = new FakeHarness(t, { backend: 'local' })
+  const dsh = new FakeHarness(t, { backend: 'local', shelve: { enabled: true } })
   const [main, source, rows] = [dsh.agent, endlessSteps(), []]
   for (let round = 1; round <= rounds; round++) {
     const player = new Player(dsh)
@@ -96,8 +96,10 @@ async function replayMs(conversations) {
     const log = [{ type: 'session', version: 4 }, ...rows.map((row, seq) => ({ ...row, seq }))]
     writeFileSync(join(folder, `${n}.jsonl`), jsonLines(log))
   }
+  const settings = join(scratch(), 'settings.yml')
+  writeFileSync(settings, 'shelve: {enabled: true}')
   const env = { HOME: folder, DSH_HOME: folder, GOMAXPROCS: '1' }
-  const once = (path) => timed(() => execFileSync(binary, ['replay', '--json', path], { env }))
+  const once = (path) => timed(() => execFileSync(binary, ['replay', '--json', '--config', settings, path], { env }))
   const best = async (path) => Math.min(await once(path), await once(path))
   let alone = 0
   for (const n of conversations.keys()) alone += await best(join(folder, `${n}.jsonl`))

@@ -142,9 +142,12 @@ export class Harness {
     return JSON.parse(stdout)
   }
 
-  /** What `dsh-jev replay --changes` makes of the sessions so far. */
+  /** What `dsh-jev replay --changes` makes of the sessions so far, with the present settings. */
   async changes() {
-    const { stdout } = await promisify(execFile)(this.binary, ['replay', '--changes'], { env: this.#privateEnv() })
+    const settings = join(this.root, 'replay.json')
+    fs.writeFileSync(settings, JSON.stringify(this.config))
+    const args = ['replay', '--changes', '--config', settings]
+    const { stdout } = await promisify(execFile)(this.binary, args, { env: this.#privateEnv() })
     return stdout.split('\n').filter(Boolean).map(JSON.parse)
   }
 

@@ -1,7 +1,8 @@
 // `node test/trial/chart.js OUT... > docs/context.svg` draws the context as each turn ends, as a mean of a trial's conversations.
 import { recordsIn, sum, tokensOf } from './records.js'
 
-const colours = { without: '#6b7280', with: '#0b7a5a' }
+const names = { without: 'dsh alone', shelving: 'with shelving on' }
+const colours = { without: '#6b7280', shelving: '#0b7a5a' }
 const [left, right, top, bottom] = [48, 540, 36, 200]
 const tick = 25_000
 
@@ -24,7 +25,7 @@ const grid = Array.from({ length: ticks + 1 }, (_, i) => [
 ])
 const lines = curves.map(({ arm, sizes }) => [
   `<polyline points="${sizes.map((size, turn) => `${x(turn)},${y(size)}`).join(' ')}" fill="none" stroke="${colours[arm]}" stroke-width="2.5"/>`,
-  label(right + 8, y(sizes.at(-1)), `${arm} the plugin`, 'start', colours[arm]),
+  label(right + 8, y(sizes.at(-1)), names[arm], 'start', colours[arm]),
 ])
 console.log(
   [

@@ -1,7 +1,7 @@
 // A trial with a model in the loop. Recorded conversations cannot show how an agent reacts to what we change, so this runs
 // each conversation in the real dsh, once in each arm, and waits for a player to answer every request to the chat model.
 //
-//   npm run trial -- --clones CLONES --out OUT [--arms with,without,sparse] CONVERSATION.json...
+//   npm run trial -- --clones CLONES --out OUT [--arms without,with,shelving,sparse] CONVERSATION.json...
 //
 // CLONES holds a git directory for each repository, as OWNER/NAME. Each turn of each run has a seat, and needs a fresh player:
 // one who remembered the last turn would not miss what has left the context. The seats' names do not give away their arm.
@@ -20,6 +20,7 @@ import { pagesOf, partsOf } from './view.js'
 const arms = {
   without: { install: false },
   with: {},
+  shelving: { config: { shelve: { enabled: true } } },
   sparse: { config: { fold: { lineNumbers: 'sparse' } } },
 }
 const maxSteps = 100
